@@ -32,7 +32,7 @@ impl AsRef<[u8]> for Text<'_> {
     }
 }
 
-pub(crate) type Pairs<'a> = SmallVec<[(Text<'a>, Text<'a>); 4]>;
+pub(crate) type Pairs<'a> = SmallVec<(Text<'a>, Text<'a>), 4>;
 
 /// The headers to keep out of a container.
 pub(crate) struct Wanted {
