@@ -16,7 +16,6 @@ A name that ends in `?` may be absent or null. `"...": true` says that there are
 import json
 import re
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -96,24 +95,20 @@ def read_vendor(definition: dict[str, Any]) -> Vendor:
     return Vendor(definition["name"], shapes, event_names)
 
 
-def python_classes(shape: Shape) -> Iterator[str]:
-    about = f'    """{shape.about}"""\n\n' if shape.about else ""
-    required = "\n".join(f"    {name}: {it.python}" for name, it in shape.required.items())
-    if not shape.optional:
-        yield f"class {shape.name}(TypedDict):\n{about}{required}"
-        return
-    # Python 3.10 has no NotRequired.
-    base = f"_{shape.name}" if required else "TypedDict"
-    if required:
-        yield f"class {base}(TypedDict):\n{required}"
-    optional = "\n".join(f"    {name}: {it.python} | None" for name, it in shape.optional.items())
-    yield f"class {shape.name}({base}, total=False):\n{about}{optional}"
+def python_class(shape: Shape) -> str:
+    lines = [f"class {shape.name}(TypedDict):"]
+    if shape.about:
+        lines.append(f'    """{shape.about}"""\n')
+    lines += [f"    {name}: {it.python}" for name, it in shape.required.items()]
+    lines += [f"    {name}: NotRequired[{it.python} | None]" for name, it in shape.optional.items()]
+    return "\n".join(lines)
 
 
 def python_module(vendors: list[Vendor]) -> str:
-    blocks = [f'# {NOTICE}\n"""{SUMMARY}"""\n\nfrom typing import Any, Literal, TypedDict']
+    imports = "from typing import Any, Literal, NotRequired, TypedDict"
+    blocks = [f'# {NOTICE}\n"""{SUMMARY}"""\n\n{imports}']
     for vendor in vendors:
-        blocks += [block for shape in vendor.shapes for block in python_classes(shape)]
+        blocks += map(python_class, vendor.shapes)
         union = "\n    | ".join(vendor.alternatives)
         blocks.append(f"{vendor.name}Event = (\n    {union}\n)")
     return "\n\n\n".join(blocks) + "\n"

@@ -9,9 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-AnyServer = TypeVar("AnyServer", bound="Server")
+from typing import Self
 
 
 def free_port() -> int:
@@ -83,7 +81,7 @@ class Server:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
-    def __enter__(self: AnyServer) -> AnyServer:
+    def __enter__(self) -> Self:
         self.start()
         return self
 

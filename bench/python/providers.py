@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import hmac
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlencode
 
 import hookstamp
@@ -81,7 +81,7 @@ def twilio(results: Results) -> None:
 
 
 def v2a(results: Results, size: int) -> None:
-    body, pair, now = payload(size), hookstamp.generate_key_pair(), datetime.now(timezone.utc)
+    body, pair, now = payload(size), hookstamp.generate_key_pair(), datetime.now(UTC)
     headers = headers_for(Webhook(pair.secret_key, endpoint_id="ep_1"), body)
     ours = hookstamp.WebhookAsymmetric("ep_1", [pair.public_key])
     theirs = standardwebhooks.WebhookAsymmetric("ep_1", [pair.public_key])
@@ -104,7 +104,7 @@ def v2a(results: Results, size: int) -> None:
 
 
 def public_key_providers(results: Results, size: int) -> None:
-    body, now = payload(size), str(int(datetime.now(timezone.utc).timestamp()))
+    body, now = payload(size), str(int(datetime.now(UTC).timestamp()))
 
     def compare(wh: Webhook, headers: dict[str, str], theirs: Call) -> None:
         results.compare(

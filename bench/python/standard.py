@@ -6,12 +6,12 @@ import hmac
 import json
 import time
 from collections.abc import Callable, Mapping
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 import hookstamp
-import orjson
+import msgspec
 import standardwebhooks
 from django.http.request import HttpHeaders
 from inputs import EVENT_TYPE, KB, KB8, KEY, MB, SECRET, SIZES, headers_for, payload
@@ -62,14 +62,14 @@ def with_json(results: Results, size: int, shape: str = "envelope") -> None:
     body = payload(size, shape)
     headers = headers_for(ours, body)
 
-    def with_orjson() -> Any:
+    def with_msgspec() -> Any:
         by_hand(body, headers)
-        return orjson.loads(body)
+        return msgspec.json.decode(body)
 
     targets = {KB: 4.5, KB8: 2.3, MB: 2} if shape == "envelope" else {}
     peers = {
         "standardwebhooks": Peer(lambda: theirs.verify(body, headers), targets.get(size, 1)),
-        "hand-written hmac and orjson": Peer(with_orjson, None),
+        "hand-written hmac and msgspec": Peer(with_msgspec, None),
     }
     case = "verify, with JSON" if shape == "envelope" else f"verify, with JSON ({shape})"
     results.compare(case, size, json.loads(body), lambda: ours.verify(body, headers), peers)
@@ -103,7 +103,7 @@ def same_call(
 
 
 def other_uses(results: Results, size: int) -> None:
-    body, now = payload(size), datetime.now(timezone.utc)
+    body, now = payload(size), datetime.now(UTC)
     headers = headers_for(ours, body)
     japanese = payload(size, "japanese")
     japanese_headers, buffer = headers_for(ours, japanese), bytearray(body)

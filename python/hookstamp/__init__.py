@@ -27,19 +27,8 @@ from ._native import (
 )
 from .webhooks import WebhookAsymmetric, WebhookAsymmetricSigner
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .receipts import AsyncReceipts, Claim, Receipts
-else:
-
-    def __getattr__(name):
-        # These need asyncio, which is slow to import.
-        if name in ("AsyncReceipts", "Claim", "Receipts"):
-            from . import receipts
-
-            return getattr(receipts, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
+# These need asyncio, which is slow to import.
+lazy from .receipts import AsyncReceipts, Claim, Receipts
 
 __all__ = [
     "AsyncReceipts",

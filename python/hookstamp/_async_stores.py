@@ -97,7 +97,7 @@ class _TimedStore:
 AsyncStore = _BatchedSqlite | _TimedStore
 
 
-def _keep(work: Awaitable[T]) -> asyncio.Future[T]:
+def _keep[T](work: Awaitable[T]) -> asyncio.Future[T]:
     future = asyncio.ensure_future(work)
     _in_flight.add(future)
     future.add_done_callback(_let_go)

@@ -1,16 +1,14 @@
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Buffer, Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import Any, Literal, Protocol, TypeAlias, final, type_check_only
+from typing import Any, Literal, Protocol, Self, disjoint_base, final, type_check_only
 
-from typing_extensions import Buffer, Self, disjoint_base
-
-_Body: TypeAlias = Buffer | str
-_Secret: TypeAlias = str | bytes
-_Instant: TypeAlias = float | datetime
-_Duration: TypeAlias = float | timedelta
-_Scheme: TypeAlias = str | dict[str, Any]
-_ErrorCode: TypeAlias = Literal[
+type _Body = Buffer | str
+type _Secret = str | bytes
+type _Instant = float | datetime
+type _Duration = float | timedelta
+type _Scheme = str | dict[str, Any]
+type _ErrorCode = Literal[
     "missing_header",
     "malformed_header",
     "signature_mismatch",
@@ -28,7 +26,7 @@ _ErrorCode: TypeAlias = Literal[
 class _HasItems(Protocol):
     def items(self) -> Iterable[tuple[Any, Any]]: ...
 
-_Headers: TypeAlias = _HasItems | Iterable[Sequence[Any]]
+type _Headers = _HasItems | Iterable[Sequence[Any]]
 
 __version__: str
 
@@ -226,8 +224,8 @@ class SecretKey:
 
 # The rest serves the adapters.
 
-_Step: TypeAlias = Literal["claim", "done", "release", "forget"]
-_ClaimState: TypeAlias = Literal["new", "done", "busy"]
+type _Step = Literal["claim", "done", "release", "forget"]
+type _ClaimState = Literal["new", "done", "busy"]
 
 BODY_TIMEOUT_SECONDS: int
 STORE_TIMEOUT_SECONDS: int

@@ -65,7 +65,7 @@ def declared_length(environ: Environ) -> int | None:
         return None
     try:
         return max(int(environ["CONTENT_LENGTH"]), 0)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
 
 
@@ -81,7 +81,7 @@ def read_body(
         _deadlines.set(connection, timeout)
     try:
         body: bytes | None = _read_up_to(read, limit + 1 if length is None else length)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         body = None
     finally:
         in_time = connection is None or _deadlines.met(connection)

@@ -29,7 +29,7 @@ from ._route import (
 from ._url import asgi_target, with_prefix, wsgi_target
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing import Unpack
 
 __all__ = ["webhook"]
 

@@ -1,7 +1,7 @@
 # Generated from core/src/samples/events.json by `make events`. Do not edit.
 """The events of Bona Fide and EndorsedSign, as types that narrow on the event type."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class BonaFideRecipient(TypedDict):
@@ -10,16 +10,13 @@ class BonaFideRecipient(TypedDict):
     status: str
 
 
-class _BonaFideEnvelope(TypedDict):
+class BonaFideEnvelope(TypedDict):
     id: str
     status: str
     seal: str
     recipients: list[BonaFideRecipient]
     metadata: dict[str, Any]
-
-
-class BonaFideEnvelope(_BonaFideEnvelope, total=False):
-    externalId: str | None
+    externalId: NotRequired[str | None]
 
 
 class BonaFideValues(TypedDict):
@@ -260,10 +257,10 @@ class DocumentCreated(TypedDict):
     data: DocumentCreatedData
 
 
-class DocumentSentData(TypedDict, total=False):
-    documentId: str | None
-    customerId: str | None
-    channel: str | None
+class DocumentSentData(TypedDict):
+    documentId: NotRequired[str | None]
+    customerId: NotRequired[str | None]
+    channel: NotRequired[str | None]
 
 
 class DocumentSent(TypedDict):
@@ -275,14 +272,11 @@ class DocumentSent(TypedDict):
     data: DocumentSentData
 
 
-class _DocumentViewedData(TypedDict):
+class DocumentViewedData(TypedDict):
     documentId: str
     signerEmail: str
-
-
-class DocumentViewedData(_DocumentViewedData, total=False):
-    viewAt: str | None
-    viewedAt: str | None
+    viewAt: NotRequired[str | None]
+    viewedAt: NotRequired[str | None]
 
 
 class DocumentViewed(TypedDict):
@@ -324,13 +318,10 @@ class DocumentCompleted(TypedDict):
     data: DocumentCompletedData
 
 
-class _DocumentDeclinedData(TypedDict):
+class DocumentDeclinedData(TypedDict):
     documentId: str
-
-
-class DocumentDeclinedData(_DocumentDeclinedData, total=False):
-    signerEmail: str | None
-    reason: str | None
+    signerEmail: NotRequired[str | None]
+    reason: NotRequired[str | None]
 
 
 class DocumentDeclined(TypedDict):
@@ -342,12 +333,9 @@ class DocumentDeclined(TypedDict):
     data: DocumentDeclinedData
 
 
-class _DocumentExpiredData(TypedDict):
+class DocumentExpiredData(TypedDict):
     documentId: str
-
-
-class DocumentExpiredData(_DocumentExpiredData, total=False):
-    expiredAt: str | None
+    expiredAt: NotRequired[str | None]
 
 
 class DocumentExpired(TypedDict):
@@ -431,9 +419,9 @@ class CustomerDeleted(TypedDict):
     data: CustomerDeletedData
 
 
-class TemplateCreatedData(TypedDict, total=False):
-    templateId: str | None
-    name: str | None
+class TemplateCreatedData(TypedDict):
+    templateId: NotRequired[str | None]
+    name: NotRequired[str | None]
 
 
 class TemplateCreated(TypedDict):
@@ -445,9 +433,9 @@ class TemplateCreated(TypedDict):
     data: TemplateCreatedData
 
 
-class TemplateUpdatedData(TypedDict, total=False):
-    templateId: str | None
-    name: str | None
+class TemplateUpdatedData(TypedDict):
+    templateId: NotRequired[str | None]
+    name: NotRequired[str | None]
 
 
 class TemplateUpdated(TypedDict):

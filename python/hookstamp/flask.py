@@ -27,7 +27,7 @@ from ._route import (
 from ._url import with_prefix, wsgi_target
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing import Unpack
 
 __all__ = ["webhook"]
 

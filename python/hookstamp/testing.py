@@ -1,16 +1,11 @@
 """Signed sample events, for the tests of your own receiver."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from datetime import datetime
 
 from ._native import Webhook, sample_event, sample_event_types
-
-if TYPE_CHECKING:
-    from ._native import _Instant
 
 __all__ = ["SignedEvent", "event_types", "signed_event"]
 
@@ -30,7 +25,7 @@ def signed_event(
     data: Mapping[str, object] | None = None,
     *,
     id: str | None = None,
-    timestamp: _Instant | None = None,
+    timestamp: float | datetime | None = None,
 ) -> SignedEvent:
     """Makes and signs a new event. `data` replaces members of the sample's own `data`."""
     overrides = None if data is None else json.dumps(dict(data))

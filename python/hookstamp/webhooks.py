@@ -1,16 +1,11 @@
 """The classes of `standardwebhooks.webhooks`, under the same names."""
 
-from __future__ import annotations
+lazy import hmac
+lazy from collections.abc import Buffer, Sequence
+lazy from datetime import datetime, timedelta
 
 from . import _native
 from ._native import EmptyWebhookSecretError, Webhook, WebhookConfigError, WebhookVerificationError
-
-# Importing `typing` would take longer than importing the rest of this package.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ._native import _Body, _Duration, _Instant
 
 __all__ = [
     "EmptyWebhookSecretError",
@@ -24,8 +19,6 @@ __all__ = [
 
 def hmac_data(key: bytes, data: bytes) -> bytes:
     """Returns the HMAC-SHA256 of `data`. Test suites import it to build signatures."""
-    import hmac
-
     return hmac.digest(key, data, "sha256")
 
 
@@ -50,7 +43,7 @@ class WebhookAsymmetric(Webhook):
         endpoint_id: str,
         public_keys: Sequence[str],
         *,
-        tolerance: _Duration | None = None,
+        tolerance: float | timedelta | None = None,
         max_body_bytes: int | None = None,
     ) -> None:
         if not isinstance(public_keys, list | tuple):
@@ -78,7 +71,9 @@ class WebhookAsymmetricSigner:
         _require_prefix(secret_key, "whsk_")
         self._key = _native.SecretKey(secret_key)
 
-    def sign(self, endpoint_id: str, msg_id: str, timestamp: _Instant, data: _Body) -> str:
+    def sign(
+        self, endpoint_id: str, msg_id: str, timestamp: float | datetime, data: Buffer | str
+    ) -> str:
         """Returns the value of the `webhook-signature` header."""
         return self._key.sign(endpoint_id, msg_id, timestamp, data)
 

@@ -31,7 +31,7 @@ def test_a_handler_gets_fastapi_parameters(api):
         delivery,
         tenant: int,
         incoming: fastapi.Request,
-        day: "Annotated[date, fastapi.Depends(lambda: date(2026, 9, 1))]",
+        day: "Annotated[date, fastapi.Depends(lambda: date(2026, 9, 1))]",  # noqa: UP037
     ):
         return [delivery.id, tenant, incoming.method, day]
 

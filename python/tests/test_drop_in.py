@@ -5,7 +5,7 @@ import importlib
 import inspect
 import json
 import random
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from unittest import mock
 
 import hookstamp
@@ -34,7 +34,7 @@ def package(request):
 
 @pytest.fixture
 def now():
-    return datetime.now(timezone.utc)
+    return datetime.now(UTC)
 
 
 def headers_for(signature, now, prefix="webhook"):

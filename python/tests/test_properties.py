@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 import hookstamp
 import pytest
@@ -52,8 +52,8 @@ ODDITIES = [
         "whsk_",
     ),
     *(b"", b"\xff" * 32, BODY, bytearray(64), memoryview(BODY)[::2], [], [[]], [None], (1, 2), {}),
-    *(datetime.min, datetime.min.replace(tzinfo=timezone.utc), timedelta.max, signed()),
-    datetime.max.replace(tzinfo=timezone.utc),
+    *(datetime.min, datetime.min.replace(tzinfo=UTC), timedelta.max, signed()),
+    datetime.max.replace(tzinfo=UTC),
 ]
 
 

@@ -165,7 +165,7 @@ def test_importing_loads_nothing_heavy():
         import hookstamp
         print(*(name for name in set(sys.modules) - before if not name.startswith("hookstamp")))
     """)
-    assert set(loaded.split()) <= {"__future__"}
+    assert loaded.split() == []
 
 
 def test_importing_again_works_and_errors_still_match():

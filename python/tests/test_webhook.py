@@ -1,6 +1,6 @@
 import base64
 import time
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 
 import hookstamp
 import pytest
@@ -9,7 +9,7 @@ from hookstamp import RetryPolicy, Webhook
 from support import BODY, KEY, OTHER_KEY, OTHER_SECRET, SECRET, raises_code, signed
 
 wh = Webhook(SECRET)
-NOON = datetime(2026, 9, 1, 12, tzinfo=timezone.utc)
+NOON = datetime(2026, 9, 1, 12, tzinfo=UTC)
 NOON_SECONDS = 1788264000
 
 

@@ -20,14 +20,10 @@ TEST_FULL += test-python-slow
 test-python-slow: python-dev
 	$(PYTEST) -m slow
 
-# The oldest, the newest and a free-threaded one.
-OTHER_PYTHONS := python=3.10 python=3.15 python-freethreading=3.14
-
+# The same tests on a free-threaded interpreter.
 TEST_FULL += test-python-versions
 test-python-versions: venv
-	for package in $(OTHER_PYTHONS); do \
-		scripts/test-python-version "$$(scripts/conda-prefix $$package)/bin/python"; \
-	done
+	prefix=$$(scripts/conda-prefix python-freethreading=3.15) && scripts/test-python-version "$$prefix/bin/python"
 
 BENCH += bench-python
 bench-python: bench-payloads

@@ -42,7 +42,7 @@ def post(server, event, path="/hooks", timeout=60):
     try:
         connection.request("POST", path, event.body, event.headers())
         return connection.getresponse().status
-    except (OSError, http.client.HTTPException):
+    except OSError, http.client.HTTPException:
         return None
     finally:
         connection.close()

@@ -22,7 +22,7 @@ def publish_until_accepted(api, number):
     while True:
         try:
             return api.call("POST", "/v1/events", event, key)["id"]
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
 from .keys import Key, b64, ecdsa, ed25519, mac
@@ -35,7 +35,7 @@ class Message:
 
     @property
     def rfc3339(self) -> str:
-        instant = datetime.fromtimestamp(self.timestamp, timezone.utc)
+        instant = datetime.fromtimestamp(self.timestamp, UTC)
         return self.timestamp_text or instant.strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def after(self, prefix: str) -> bytes:
