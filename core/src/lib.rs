@@ -32,6 +32,8 @@ mod delivery;
 mod diagnose;
 mod error;
 mod generate;
+#[doc(hidden)]
+pub mod headers;
 mod irregular;
 pub mod json;
 mod key;

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
+use crate::headers::CUT_AT;
+
 /// A request's headers, with names in any letter case. A repeated line is a repeated pair.
 ///
 /// Implemented for slices, arrays and vectors of pairs, for the standard maps and, with the `http`
@@ -77,11 +79,12 @@ impl<'a, H: Headers + ?Sized> Request<'a, H> {
         Self { body, headers, url: None, method: None }
     }
 
-    /// The trimmed value of the first header called `name`, in any letter case.
+    /// The trimmed value of the first header called `name`, in any letter case. One that is
+    /// over the limit of 8 KiB is cut just past it.
     pub fn header(&self, name: &str) -> Option<&'a [u8]> {
         let mut pairs = self.headers.pairs();
         let (_, value) = pairs.find(|(given, _)| given.eq_ignore_ascii_case(name.as_bytes()))?;
-        Some(value.trim_ascii())
+        Some(value.get(..CUT_AT).unwrap_or_else(|| value.trim_ascii()))
     }
 }
 

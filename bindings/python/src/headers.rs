@@ -1,30 +1,28 @@
 //! Reads headers out of the containers that Python's frameworks hand out.
 
-use hookstamp::scheme::is_same_name;
+use std::borrow::Cow;
+
+use hookstamp::headers::name_in_environ;
 use hookstamp::{Error, ErrorCode, Scheme};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use smallvec::SmallVec;
 
+use crate::arguments::Argument;
 use crate::errors::{exception, invalid_argument, wrong_type};
 
-/// A header's name or value. It owns or pins its bytes, so it can be read without the GIL.
+/// One line of a header. It owns or pins its bytes, so it can be read without the GIL.
 #[derive(Debug)]
-pub(crate) enum Text<'a> {
-    Borrowed(&'a str),
+pub(crate) enum Line {
     Str(PyBackedStr),
     Bytes(PyBackedBytes),
     Owned(Vec<u8>),
 }
 
-impl AsRef<[u8]> for Text<'_> {
-    #[inline]
+impl AsRef<[u8]> for Line {
     fn as_ref(&self) -> &[u8] {
         match self {
-            Self::Borrowed(text) => text.as_bytes(),
             Self::Str(text) => text.as_bytes(),
             Self::Bytes(bytes) => bytes,
             Self::Owned(bytes) => bytes,
@@ -32,70 +30,38 @@ impl AsRef<[u8]> for Text<'_> {
     }
 }
 
-pub(crate) type Pairs<'a> = SmallVec<(Text<'a>, Text<'a>), 4>;
+pub(crate) type Pairs<'a> = Vec<(Cow<'a, [u8]>, Line)>;
 
-/// The headers to keep out of a container.
-pub(crate) struct Wanted {
-    names: Names,
-    /// One bit for each length of name, which turns most other headers away in one step.
-    lengths: u64,
-    /// The same names as WSGI spells them, made on first use.
-    environ_keys: PyOnceLock<Vec<Py<PyString>>>,
+/// The headers that matter under `scheme`.
+pub(crate) fn wanted<'a>(headers: Argument, scheme: &'a Scheme) -> PyResult<Pairs<'a>> {
+    let container = Container::of(headers)?;
+    let mut pairs = Pairs::new();
+    container.each(|name, value, decoded| {
+        let name = match container {
+            Container::Environ(_) => scheme.wanted_environ_key(name),
+            _ => scheme.wanted_header(name),
+        };
+        name.map_or(Ok(()), |name| push(&mut pairs, name.as_bytes().into(), value, decoded))
+    })?;
+    Ok(pairs)
 }
 
-#[derive(Debug)]
-enum Names {
-    OfScheme(Scheme),
-    Listed(Vec<String>),
-}
-
-impl Wanted {
-    pub(crate) fn by_verifier(scheme: &Scheme) -> Self {
-        Self::new(Names::OfScheme(scheme.clone()))
-    }
-
-    pub(crate) fn by_receiver(scheme: &Scheme) -> Self {
-        Self::new(Names::Listed(hookstamp::receipt::header_names(scheme)))
-    }
-
-    fn new(names: Names) -> Self {
-        let mut wanted = Self { names, lengths: 0, environ_keys: PyOnceLock::new() };
-        wanted.lengths = wanted.names().iter().fold(0, |bits, name| bits | 1 << (name.len() % 64));
-        wanted
-    }
-
-    #[inline]
-    fn names(&self) -> &[String] {
-        match &self.names {
-            Names::OfScheme(scheme) => scheme.header_names(),
-            Names::Listed(names) => names,
+/// Every header whose value can be read.
+pub(crate) fn all(headers: Argument) -> PyResult<Pairs<'static>> {
+    let container = Container::of(headers)?;
+    let mut pairs = Pairs::new();
+    container.each(|name, value, decoded| {
+        let name = match container {
+            Container::Environ(_) => name_in_environ(name),
+            _ => Some(name.to_vec()),
+        };
+        if let Some(name) = name {
+            // Headers that verifying does not read may hold anything.
+            let _ = push(&mut pairs, name.into(), value, decoded);
         }
-    }
-
-    #[inline(always)]
-    fn find(&self, name: &[u8]) -> Option<&str> {
-        if self.lengths & 1 << (name.len() % 64) == 0 {
-            return None;
-        }
-        let names = self.names();
-        names.iter().find(|known| is_same_name(known.as_bytes(), name)).map(String::as_str)
-    }
-
-    fn environ_keys(&self, py: Python<'_>) -> impl Iterator<Item = (&String, &Py<PyString>)> {
-        let names = self.names();
-        let keys = self.environ_keys.get_or_init(py, || {
-            names.iter().map(|name| PyString::new(py, &environ_key(name)).unbind()).collect()
-        });
-        names.iter().zip(keys)
-    }
-}
-
-fn environ_key(name: &str) -> String {
-    let key = name.to_ascii_uppercase().replace('-', "_");
-    match key.as_str() {
-        "CONTENT_TYPE" | "CONTENT_LENGTH" => key,
-        _ => format!("HTTP_{key}"),
-    }
+        Ok(())
+    })?;
+    Ok(pairs)
 }
 
 /// How the bytes on the wire became a `str`.
@@ -114,140 +80,85 @@ enum Container<'py> {
     Pairs(Bound<'py, PyList>, Decoded),
 }
 
-pub(crate) struct Headers<'py>(Container<'py>);
-
-impl<'py> Headers<'py> {
-    #[inline]
-    pub(crate) fn of(value: &Bound<'py, PyAny>) -> PyResult<Self> {
-        let Ok(dict) = value.cast_exact::<PyDict>() else { return container(value).map(Self) };
-        // No header has a dot in a name like this, so a sender cannot make a dict look like one.
-        Ok(Self(match dict.get_item(intern!(value.py(), "wsgi.input"))? {
-            Some(input) if !is_text(&input) => Container::Environ(dict.clone()),
-            _ => Container::Dict(dict.clone()),
-        }))
-    }
-
-    /// The headers that verifying reads.
-    #[inline]
-    pub(crate) fn select<'a>(&self, wanted: &'a Wanted, pairs: &mut Pairs<'a>) -> PyResult<()> {
-        if let Container::Environ(environ) = &self.0 {
-            for (name, key) in wanted.environ_keys(environ.py()) {
-                if let Some(value) = environ.get_item(key)? {
-                    push(pairs, &|| Ok(Text::Borrowed(name)), value, Decoded::Latin1)?;
-                }
-            }
-            return Ok(());
+impl<'py> Container<'py> {
+    fn of(value: &Bound<'py, PyAny>) -> PyResult<Self> {
+        if let Ok(dict) = value.cast::<PyDict>() {
+            // A header's value is text, so a sender cannot make a dict look like an environ.
+            return Ok(match dict.get_item(intern!(value.py(), "wsgi.input"))? {
+                Some(input) if !is_text(&input) => Self::Environ(dict.clone()),
+                _ => Self::Dict(dict.clone()),
+            });
         }
-        self.each(|name, value, decoded| match name_bytes(&name).and_then(|n| wanted.find(n)) {
-            Some(name) => push(pairs, &|| Ok(Text::Borrowed(name)), value, decoded),
-            None => Ok(()),
-        })
-    }
-
-    /// Every header that can be read.
-    pub(crate) fn all(&self) -> PyResult<Pairs<'static>> {
-        let is_environ = matches!(self.0, Container::Environ(_));
-        let mut pairs = Pairs::with_capacity(16);
-        self.each(|name, value, decoded| {
-            let Some(bytes) = name_bytes(&name) else { return Ok(()) };
-            // An odd value under a name that the scheme does not read is no concern of ours.
-            let _ = match is_environ.then(|| name_in_environ(bytes)) {
-                Some(Some(name)) => {
-                    push(&mut pairs, &|| Ok(Text::Owned(name.clone())), value, decoded)
-                }
-                Some(None) => Ok(()),
-                None => push(&mut pairs, &|| line_of(name.clone(), Decoded::Utf8), value, decoded),
-            };
-            Ok(())
+        if let Ok(list) = value.cast::<PyList>() {
+            return Ok(Self::Pairs(list.clone(), Decoded::Utf8));
+        }
+        let class = value.get_type().name()?;
+        let class = class.to_str()?;
+        if let Some(container) = Self::inside(class, value) {
+            return Ok(container);
+        }
+        let decoded = if class == "HTTPMessage" { Decoded::Latin1 } else { Decoded::Utf8 };
+        let pairs = listed(value).ok_or_else(|| {
+            wrong_type("headers", "a mapping or a list of (name, value) pairs", value)
         })?;
-        Ok(pairs)
+        Ok(Self::Pairs(pairs, decoded))
     }
 
-    #[inline]
+    /// What a framework's own class keeps its headers in. Frameworks are told by class name, so
+    /// none is imported; if one changes inside, `items()` still reads it.
+    fn inside(class: &str, value: &Bound<'py, PyAny>) -> Option<Self> {
+        let py = value.py();
+        let member = |name| value.getattr(name).ok();
+        match class {
+            "EnvironHeaders" => member(intern!(py, "environ"))?.cast_into().ok().map(Self::Environ),
+            "HttpHeaders" => member(intern!(py, "_store"))?.cast_into().ok().map(Self::DictOfPairs),
+            "Headers" | "MutableHeaders" => {
+                // Starlette and Werkzeug keep pairs there, and httpx keeps triples.
+                let list = member(intern!(py, "_list"))?.cast_into::<PyList>().ok()?;
+                let holds_pairs = list.get_item(0).ok()?.len().ok()? == 2;
+                holds_pairs.then_some(Self::Pairs(list, Decoded::Utf8))
+            }
+            _ => None,
+        }
+    }
+
+    /// Visits each entry whose name is text or bytes.
     fn each(
         &self,
-        mut visit: impl FnMut(Bound<'py, PyAny>, Bound<'py, PyAny>, Decoded) -> PyResult<()>,
+        mut visit: impl FnMut(&[u8], Bound<'py, PyAny>, Decoded) -> PyResult<()>,
     ) -> PyResult<()> {
-        match &self.0 {
-            Container::Dict(dict) => {
-                each_item(dict, |name, value| visit(name, value, Decoded::Utf8))
+        let mut visit = |(name, value): (Bound<'py, PyAny>, _), decoded| {
+            name_bytes(&name).map_or(Ok(()), |name| visit(name, value, decoded))
+        };
+        // `try_for_each` locks a dict on free-threaded Python, where a `for` loop would not.
+        match self {
+            Self::Dict(dict) => dict.iter().try_for_each(|item| visit(item, Decoded::Utf8)),
+            Self::Environ(dict) => dict.iter().try_for_each(|item| visit(item, Decoded::Latin1)),
+            Self::DictOfPairs(dict) => {
+                dict.iter().try_for_each(|(_, pair)| visit(split_pair(&pair)?, Decoded::Latin1))
             }
-            Container::Environ(environ) => {
-                each_item(environ, |name, value| visit(name, value, Decoded::Latin1))
+            Self::Pairs(list, decoded) => {
+                list.iter().try_for_each(|pair| visit(split_pair(&pair)?, *decoded))
             }
-            Container::DictOfPairs(dict) => {
-                each_item(dict, |name, pair| visit(name, split_pair(&pair)?.1, Decoded::Latin1))
-            }
-            Container::Pairs(list, decoded) => list.iter().try_for_each(|pair| {
-                let (name, value) = split_pair(&pair)?;
-                visit(name, value, *decoded)
-            }),
         }
     }
 }
 
-#[inline]
-fn each_item<'py>(
-    dict: &Bound<'py, PyDict>,
-    mut visit: impl FnMut(Bound<'py, PyAny>, Bound<'py, PyAny>) -> PyResult<()>,
-) -> PyResult<()> {
-    // `try_for_each` locks the dict on free-threaded Python, where a `for` loop would not.
-    dict.iter().try_for_each(|(key, value)| visit(key, value))
-}
-
-/// Finds the quickest way into anything but a plain dict. Frameworks are told by class name, so
-/// none is imported; if one changes inside, `items()` still reads it.
-fn container<'py>(value: &Bound<'py, PyAny>) -> PyResult<Container<'py>> {
+/// A mapping's items, or an iterable's.
+fn listed<'py>(value: &Bound<'py, PyAny>) -> Option<Bound<'py, PyList>> {
     let py = value.py();
-    if let Ok(list) = value.cast::<PyList>() {
-        return Ok(Container::Pairs(list.clone(), Decoded::Utf8));
-    }
-    if let Ok(dict) = value.cast::<PyDict>() {
-        return Ok(Container::Dict(dict.clone()));
-    }
-    let dict_at = |name| value.getattr(name).ok().and_then(|dict| dict.cast_into::<PyDict>().ok());
-    let list_at = |name| value.getattr(name).ok().and_then(|list| list.cast_into::<PyList>().ok());
-    let class = value.get_type().name()?;
-    let (shortcut, decoded) = match class.to_str()? {
-        "EnvironHeaders" => {
-            (dict_at(intern!(py, "environ")).map(Container::Environ), Decoded::Latin1)
-        }
-        "HttpHeaders" => {
-            (dict_at(intern!(py, "_store")).map(Container::DictOfPairs), Decoded::Latin1)
-        }
-        "Headers" | "MutableHeaders" => {
-            let pairs = list_at(intern!(py, "_list")).filter(holds_pairs);
-            (pairs.map(|pairs| Container::Pairs(pairs, Decoded::Utf8)), Decoded::Utf8)
-        }
-        "HTTPMessage" => (None, Decoded::Latin1),
-        _ => (None, Decoded::Utf8),
-    };
-    if let Some(container) = shortcut {
-        return Ok(container);
-    }
-    let refuse = || wrong_type("headers", "a mapping or a list of (name, value) pairs", value);
-    if is_text(value) {
-        return Err(refuse());
-    }
-    let pairs = match value.getattr_opt(intern!(py, "items"))? {
-        Some(items) => items.call0().map_err(|_| refuse())?,
+    let pairs = match value.getattr_opt(intern!(py, "items")).ok()? {
+        Some(items) => items.call0().ok()?,
+        None if is_text(value) => return None,
         None => value.clone(),
     };
-    // A list can be read twice, which a generator cannot.
-    let list = py.get_type::<PyList>().call1((pairs,)).map_err(|_| refuse())?;
-    Ok(Container::Pairs(list.cast_into()?, decoded))
+    py.get_type::<PyList>().call1((pairs,)).ok()?.cast_into().ok()
 }
 
-/// Starlette and Werkzeug keep pairs in `_list`; httpx keeps triples there.
-fn holds_pairs(list: &Bound<'_, PyList>) -> bool {
-    list.get_item(0).is_ok_and(|first| first.len().is_ok_and(|length| length == 2))
-}
-
-fn is_text(value: &Bound<'_, PyAny>) -> bool {
+fn is_text(value: Argument) -> bool {
     value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>()
 }
 
-#[inline]
 fn split_pair<'py>(pair: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
     if let Ok(tuple) = pair.cast::<PyTuple>()
         && let [name, value] = tuple.as_slice()
@@ -260,59 +171,47 @@ fn split_pair<'py>(pair: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Bou
     }
 }
 
-#[inline(always)]
-fn name_bytes<'a>(name: &'a Bound<'_, PyAny>) -> Option<&'a [u8]> {
+fn name_bytes<'a>(name: Argument<'a, '_>) -> Option<&'a [u8]> {
     match name.cast::<PyString>() {
         Ok(text) => text.to_str().ok().map(str::as_bytes),
         Err(_) => name.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes()),
     }
 }
 
-fn name_in_environ(key: &[u8]) -> Option<Vec<u8>> {
-    let name = match key {
-        b"CONTENT_TYPE" | b"CONTENT_LENGTH" => key,
-        _ => key.strip_prefix(b"HTTP_")?,
-    };
-    let spell = |byte: &u8| if *byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
-    Some(name.iter().map(spell).collect())
-}
-
 /// Adds one pair for each line of a header.
-#[inline]
 fn push<'a>(
     pairs: &mut Pairs<'a>,
-    name: &impl Fn() -> PyResult<Text<'a>>,
+    name: Cow<'a, [u8]>,
     value: Bound<'_, PyAny>,
     decoded: Decoded,
 ) -> PyResult<()> {
     if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
         for line in value.try_iter()? {
-            pairs.push((name()?, line_of(line?, decoded)?));
+            pairs.push((name.clone(), line_of(line?, decoded)?));
         }
     } else if !value.is_none() {
-        pairs.push((name()?, line_of(value, decoded)?));
+        pairs.push((name, line_of(value, decoded)?));
     }
     Ok(())
 }
 
-#[inline]
-fn line_of(value: Bound<'_, PyAny>, decoded: Decoded) -> PyResult<Text<'static>> {
+fn line_of(value: Bound<'_, PyAny>, decoded: Decoded) -> PyResult<Line> {
     let py = value.py();
     if let Ok(string) = value.cast::<PyString>() {
         return match PyBackedStr::try_from(string.clone()) {
-            Ok(text) if decoded == Decoded::Utf8 || text.is_ascii() => Ok(Text::Str(text)),
+            Ok(text) if decoded == Decoded::Utf8 || text.is_ascii() => Ok(Line::Str(text)),
             // Wider characters come from a test client, which skipped the wire.
-            Ok(text) => Ok(latin1(&text).map_or(Text::Str(text), Text::Owned)),
+            Ok(text) => Ok(latin1(&text).map_or(Line::Str(text), Line::Owned)),
             Err(_) => unescape_surrogates(string),
         };
     }
     if let Ok(bytes) = value.extract::<PyBackedBytes>() {
-        return Ok(Text::Bytes(bytes));
+        return Ok(Line::Bytes(bytes));
     }
     if value.is_exact_instance_of::<PyInt>() || value.is_exact_instance_of::<PyFloat>() {
         let digits =
             value.str().map_err(|_| invalid_argument(py, "a header is too large a number"))?;
-        return Ok(Text::Str(digits.try_into()?));
+        return Ok(Line::Str(digits.try_into()?));
     }
     Err(wrong_type("a header's value", "a str, bytes or a list of them", &value))
 }
@@ -322,11 +221,11 @@ fn latin1(text: &str) -> Option<Vec<u8>> {
 }
 
 /// aiohttp keeps bytes that are not UTF-8 as lone surrogates.
-fn unescape_surrogates(string: &Bound<'_, PyString>) -> PyResult<Text<'static>> {
+fn unescape_surrogates(string: &Bound<'_, PyString>) -> PyResult<Line> {
     let py = string.py();
     let encode = py.get_type::<PyString>().getattr(intern!(py, "encode"))?;
     let bytes = encode.call1((string, "utf-8", "surrogateescape")).map_err(|_| {
         exception(py, &Error::new(ErrorCode::MalformedHeader, "a header holds a lone surrogate"))
     })?;
-    Ok(Text::Bytes(bytes.extract()?))
+    Ok(Line::Bytes(bytes.extract()?))
 }

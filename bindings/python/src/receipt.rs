@@ -1,9 +1,9 @@
 //! The core's receiving rules, as the adapters in `hookstamp._route` use them.
 
+use hookstamp::Scheme;
 use hookstamp::receipt::{
     self, ClaimState, Decision, Incoming, Level, Log, ReceiverOptions, StoreKind,
 };
-use hookstamp::{ErrorCode, Scheme};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -11,7 +11,6 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Argument, duration, instant_or_now, optional_text, text};
 use crate::delivery::Delivery;
 use crate::errors::{OrRaise, wrong_type};
-use crate::headers::{Headers, Pairs};
 use crate::store::{Ticket, parse_step};
 use crate::webhook::Webhook;
 
@@ -81,27 +80,14 @@ impl Receiver {
         let keyed = webhook.keyed(py)?;
         let body = crate::body::Body::borrow(body)?.freeze()?;
         let (bytes, now) = (body.as_bytes(), instant_or_now(py, "now", None)?);
-        let decide = |headers: &Pairs<'_>| {
-            let incoming = Incoming { method, target, origin, headers: &headers[..], body: bytes };
-            let decision = body.run(|| self.0.receive(&keyed.verifier, &incoming, now));
-            match decision.or_raise(py)? {
-                Decision::Answer(answer) => Answer(answer).into_bound_py_any(py),
-                Decision::Handle(checked, job) => {
-                    let delivery = Delivery::new(&checked, &body, keyed.verifier.scheme());
-                    Job { delivery: Py::new(py, delivery)?, job }.into_bound_py_any(py)
-                }
+        let headers = crate::headers::wanted(headers, keyed.verifier.scheme())?;
+        let incoming = Incoming { method, target, origin, headers: &headers[..], body: bytes };
+        match body.run(|| self.0.receive(&keyed.verifier, &incoming, now)).or_raise(py)? {
+            Decision::Answer(answer) => Answer(answer).into_bound_py_any(py),
+            Decision::Handle(checked, job) => {
+                let delivery = Delivery::new(&checked, &body, keyed.verifier.scheme());
+                Job { delivery: Py::new(py, delivery)?, job }.into_bound_py_any(py)
             }
-        };
-        let headers = Headers::of(headers)?;
-        let mut pairs = Pairs::new();
-        headers.select(keyed.wanted_by_receiver(), &mut pairs)?;
-        let outcome = decide(&pairs)?;
-        match outcome.cast::<Answer>() {
-            // With every header to look at, the core can name the scheme that the sender uses.
-            Ok(answer) if answer.get().0.code == Some(ErrorCode::MissingHeader) => {
-                decide(&headers.all()?)
-            }
-            _ => Ok(outcome),
         }
     }
 

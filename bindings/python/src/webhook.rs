@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use hookstamp::{ErrorCode, Message, Options, Request, Signer, Verifier, escape};
+use hookstamp::{Message, Options, Request, Signer, Verifier, escape};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
@@ -13,9 +13,8 @@ use crate::arguments::{self, Argument, instant, instant_or_now, optional_text, t
 use crate::body::Body;
 use crate::delivery::{Delivery, Diagnosis};
 use crate::errors::{OrRaise, invalid_argument};
-use crate::headers::{Headers, Pairs, Wanted};
-use crate::json;
 use crate::secrets::Secrets;
+use crate::{headers, json};
 
 /// Verifies and signs webhooks with one scheme and one or more secrets, newest first.
 ///
@@ -28,8 +27,6 @@ pub(crate) struct Webhook {
 
 pub(crate) struct Keyed {
     pub(crate) verifier: Verifier,
-    wanted: Wanted,
-    wanted_by_receiver: OnceLock<Wanted>,
     /// Made on first use: most only verify, and public keys cannot sign.
     signer: OnceLock<Signer>,
     // What it was built from, for pickling.
@@ -72,10 +69,6 @@ impl<'a> Context<'a> {
 }
 
 impl Keyed {
-    pub(crate) fn wanted_by_receiver(&self) -> &Wanted {
-        self.wanted_by_receiver.get_or_init(|| Wanted::by_receiver(self.verifier.scheme()))
-    }
-
     /// Checks a request, and hands the result, which borrows from the headers, to `finish`.
     #[inline]
     fn check<T>(
@@ -86,20 +79,10 @@ impl Keyed {
         finish: impl FnOnce(&hookstamp::Delivery<'_>) -> T,
     ) -> PyResult<T> {
         let py = headers.py();
-        let headers = Headers::of(headers)?;
-        let mut pairs = Pairs::new();
-        headers.select(&self.wanted, &mut pairs)?;
-        let request = context.request(body.as_bytes(), pairs.as_slice());
-        match body.run(|| self.verifier.verify_request(&request, context.now)) {
-            // With every header to look at, the core can name the scheme that the sender uses.
-            Err(error) if error.code() == ErrorCode::MissingHeader => {
-                let all = headers.all()?;
-                let request = context.request(body.as_bytes(), all.as_slice());
-                let better = self.verifier.verify_request(&request, context.now).err();
-                Err(better.unwrap_or(error)).or_raise(py)
-            }
-            outcome => outcome.map(|checked| finish(&checked)).or_raise(py),
-        }
+        let headers = headers::wanted(headers, self.verifier.scheme())?;
+        let request = context.request(body.as_bytes(), headers.as_slice());
+        let checked = body.run(|| self.verifier.verify_request(&request, context.now));
+        checked.map(|checked| finish(&checked)).or_raise(py)
     }
 
     fn sign<T: Send>(
@@ -168,8 +151,6 @@ impl Webhook {
             .map_err(|error| secrets.refusal(py, &error))?;
         let keyed = Keyed {
             verifier,
-            wanted: Wanted::by_verifier(&scheme),
-            wanted_by_receiver: OnceLock::new(),
             signer: OnceLock::new(),
             secrets,
             tolerance: options.tolerance,
@@ -256,7 +237,7 @@ impl Webhook {
         let py = body.py();
         let verifier = &self.keyed(py)?.verifier;
         let context = Context::of(py, now, url, method)?;
-        let (body, headers) = (Body::borrow(body)?, Headers::of(headers)?.all()?);
+        let (body, headers) = (Body::borrow(body)?, headers::all(headers)?);
         let request = context.request(body.as_bytes(), headers.as_slice());
         Ok(body.run(|| verifier.diagnose(&request, context.now)).into())
     }

@@ -85,7 +85,7 @@ fn length_bit(name: &[u8]) -> u64 {
 ///
 /// Compares eight bytes at a time, from the end, where a provider's header names differ.
 #[inline(always)]
-pub fn is_same_name(lower_case: &[u8], given: &[u8]) -> bool {
+pub(crate) fn is_same_name(lower_case: &[u8], given: &[u8]) -> bool {
     if lower_case.len() != given.len() {
         return false;
     }

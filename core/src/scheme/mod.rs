@@ -10,7 +10,7 @@ mod validate;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use content::{Piece, Template, Values};
 pub use description::{
@@ -19,9 +19,9 @@ pub use description::{
 };
 pub(crate) use encoding::SignatureBuffer;
 pub(crate) use grammar::{Entry, Grammar, Tag, holds_byte};
-pub use header_set::is_same_name;
-pub(crate) use header_set::{HeaderSet, Role};
+pub(crate) use header_set::{HeaderSet, Role, is_same_name};
 
+use crate::headers::Wanted;
 use crate::{Error, Result, Window, irregular, json};
 
 const MAX_DESCRIPTION_BYTES: usize = 8 * 1024;
@@ -56,6 +56,8 @@ pub(crate) struct Compiled {
     pub(crate) header_sets: Vec<HeaderSet>,
     header_names: Vec<String>,
     needs_url: bool,
+    /// Made on first use, since it draws on the built-in schemes.
+    pub(crate) wanted: OnceLock<Wanted>,
 }
 
 impl Scheme {
@@ -159,8 +161,15 @@ impl Scheme {
             header_names.push(irregular::twilio::CONTENT_TYPE.to_owned());
         }
         let needs_url = template.has(&Piece::Url) || description.signature_parameter.is_some();
-        let compiled =
-            Compiled { description, grammar, template, header_sets, header_names, needs_url };
+        let compiled = Compiled {
+            description,
+            grammar,
+            template,
+            header_sets,
+            header_names,
+            needs_url,
+            wanted: OnceLock::new(),
+        };
         validate::validate(&compiled)?;
         Ok(Self(Arc::new(compiled)))
     }

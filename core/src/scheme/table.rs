@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Description, HeaderSet, Role, Scheme, is_same_name};
+use super::{Description, Scheme};
 use crate::{Error, ErrorCode, escape};
 
 pub(super) static BUILT_IN: LazyLock<Vec<Scheme>> = LazyLock::new(|| {
@@ -44,37 +44,24 @@ fn spelled_alike(known: &str, given: &str) -> bool {
     known.bytes().filter(u8::is_ascii_alphanumeric).eq(given.map(|byte| byte.to_ascii_lowercase()))
 }
 
-/// Every built-in signature header in lower case, by length, to pass over other headers quickly.
-static SIGNATURE_HEADERS: LazyLock<Vec<Vec<Vec<u8>>>> = LazyLock::new(|| {
-    let mut by_length = Vec::<Vec<_>>::new();
-    for name in BUILT_IN.iter().flat_map(|scheme| scheme.0.header_sets[0].names(Role::Signature)) {
-        by_length.resize(by_length.len().max(name.len() + 1), Vec::new());
-        by_length[name.len()].push(name.as_bytes().to_ascii_lowercase());
-    }
-    by_length
-});
-
 impl Scheme {
     /// What a header called `name` suggests about a request that lacks this scheme's signature.
     pub(crate) fn advice_on(&self, name: &[u8]) -> Option<String> {
-        if let Some(deprecated) = &self.description().deprecated_header
-            && name.eq_ignore_ascii_case(deprecated.as_bytes())
-        {
+        let name = self.wanted_header(name)?;
+        let is_named = |header: &&str| header.eq_ignore_ascii_case(name);
+        if let Some(deprecated) = self.description().deprecated_header.as_deref().filter(is_named) {
             return Some(format!(
                 "this request carries only the deprecated {deprecated}, which is never accepted"
             ));
         }
-        if !SIGNATURE_HEADERS.get(name.len())?.iter().any(|known| is_same_name(known, name)) {
+        if self.0.header_sets.iter().any(|set| set.role_of(name.as_bytes()).is_some()) {
             return None;
         }
-        let signs_with = |set: &HeaderSet| set.role_of(name) == Some(Role::Signature);
-        if self.0.header_sets.iter().any(signs_with) {
-            return None;
-        }
-        let others = BUILT_IN.iter().filter(|other| signs_with(&other.0.header_sets[0]));
-        let others: Vec<_> = others.map(Self::name).take(3).collect();
-        (!others.is_empty()).then(|| {
-            format!("this request carries {}: use scheme '{}'", escape(name), others.join("' or '"))
-        })
+        let others = BUILT_IN.iter().filter_map(|other| {
+            other.telltale_headers().find(is_named).map(|header| (header, other.name()))
+        });
+        let (headers, others): (Vec<_>, Vec<_>) = others.take(3).unzip();
+        let header = headers.first()?;
+        Some(format!("this request carries {header}: use scheme '{}'", others.join("' or '")))
     }
 }

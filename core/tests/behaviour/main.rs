@@ -12,6 +12,7 @@ mod security_page;
 mod signing;
 mod splitting;
 mod urls;
+mod wanted_headers;
 
 use hookstamp::{Error, ErrorCode, Options, Result, Scheme, Verifier};
 use hookstamp_model::Case;
