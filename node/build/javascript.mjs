@@ -21,7 +21,7 @@ export async function buildJavaScript(out, { ownAddon }) {
     absWorkingDir: ROOT,
     bundle: true,
     keepNames: true,
-    target: "es2023",
+    target: "es2025",
     define: {
       HOOKSTAMP_OWN_ADDON: String(ownAddon),
       HOOKSTAMP_VERSION: JSON.stringify(manifest.version),

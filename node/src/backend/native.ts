@@ -47,7 +47,7 @@ function installedAddon(): Addon {
 
 /** A `require` that bundlers do not follow: they would try to parse the addon, and fail. */
 function unbundledRequire(): NodeJS.Require {
-  const { createRequire } = process.getBuiltinModule?.("node:module") ?? require("node:module");
+  const { createRequire } = process.getBuiltinModule("node:module");
   // A bundle that is an ES module has no `__filename`, and Turbopack's is a made-up path.
   const isReal = typeof __filename === "string" && !__filename.startsWith("/ROOT/");
   return createRequire(isReal ? __filename : (process.argv[1] as string));

@@ -7,7 +7,7 @@ export function addonPackage(): string {
 /** Looks at this process, not the disk: a glibc system may have musl installed too. */
 function isMusl(): boolean {
   try {
-    const { readFileSync } = process.getBuiltinModule?.("node:fs") ?? require("node:fs");
+    const { readFileSync } = process.getBuiltinModule("node:fs");
     return readFileSync("/proc/self/maps", "latin1").includes("/ld-musl-");
   } catch {
     return false;
