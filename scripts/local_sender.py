@@ -1,73 +1,18 @@
-"""Runs `hookstamp serve` and its databases on loopback, for its tests, benchmark and demo."""
+"""Runs `hookstamp serve` on loopback, for its tests, benchmark and demo."""
 
 import http.client
 import json
 import os
-import shutil
-import signal
 import subprocess
-import tempfile
-import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from local_servers import Server, debian_program, free_port, wait_until
+from local_servers import Server, free_port, wait_until
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("HOOKSTAMP_BINARY", ROOT / "target" / "debug" / "hookstamp"))
-
-
-def postgres_folder() -> Path:
-    """Where PostgreSQL's programs are, after installing Debian's package if there are none."""
-    if on_path := shutil.which("initdb"):
-        return Path(on_path).resolve().parent
-    debian = Path("/usr/lib/postgresql")
-    if not any(debian.glob("*/bin/initdb")):
-        debian_program("postgresql")
-    return max(debian.glob("*/bin/initdb")).parent
-
-
-class PostgresServer(Server):
-    """A throwaway PostgreSQL with its default, durable settings."""
-
-    def __init__(self) -> None:
-        self.programs = postgres_folder()
-        self.folder = Path(tempfile.mkdtemp(prefix="hookstamp-postgres-"))
-        user = []
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            shutil.chown(self.folder, "nobody")
-            user = ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"]
-        data = ["-D", str(self.folder / "data")]
-        cluster = ["--username=hookstamp", "--auth=trust", "--encoding=UTF8", "--no-locale"]
-        initdb = [*user, str(self.programs / "initdb"), *data, *cluster, "--no-sync"]
-        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
-        port = free_port()
-        address = ["-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        command = [*user, str(self.programs / "postgres"), *data, *address]
-        super().__init__(command, port, self.folder / "postgres.log")
-        self.url = f"postgres://hookstamp@127.0.0.1:{port}"
-
-    def start(self) -> None:
-        super().start()
-        probe = [str(self.programs / "pg_isready"), "--quiet", f"--dbname={self.url}/postgres"]
-        wait_until(lambda: subprocess.call(probe) == 0, "PostgreSQL to accept connections")
-
-    def stop(self) -> None:
-        if self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
-            self.process.wait()
-
-    def create_database(self) -> str:
-        name = f"hookstamp_{uuid.uuid4().hex}"
-        command = [str(self.programs / "createdb"), f"--maintenance-db={self.url}/postgres", name]
-        subprocess.run(command, check=True)
-        return f"{self.url}/{name}"
-
-    def __exit__(self, *exception: object) -> None:
-        self.stop()
-        shutil.rmtree(self.folder)
 
 
 class Sender(Server):

@@ -6,7 +6,9 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -27,14 +29,15 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 120)
 
 def debian_program(name: str) -> str:
     """The path of a program, installed if need be from the Debian package of the same name."""
-    if not shutil.which(name):
+    path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    if not shutil.which(name, path=path):
         if not shutil.which("apt-get"):
             raise RuntimeError(f"{name} is needed: install it and put it on PATH")
         sudo = [] if os.geteuid() == 0 else ["sudo"]
         apt = [*sudo, "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "-y", "--no-install-recommends", name], check=True)
-    return shutil.which(name) or name
+    return shutil.which(name, path=path) or name
 
 
 class Server:
@@ -97,3 +100,85 @@ class RedisServer(Server):
         options = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(folder)]
         super().__init__([debian_program("redis-server"), *options], port, folder / "redis.log")
         self.url = f"redis://127.0.0.1:{port}"
+
+
+def postgres_folder() -> Path:
+    """Where PostgreSQL's programs are, after installing Debian's package if there are none."""
+    if on_path := shutil.which("initdb"):
+        return Path(on_path).resolve().parent
+    debian = Path("/usr/lib/postgresql")
+    if not any(debian.glob("*/bin/initdb")):
+        debian_program("postgresql")
+    return max(debian.glob("*/bin/initdb")).parent
+
+
+def _unprivileged_folder(name: str) -> tuple[Path, list[str]]:
+    """A folder for a server that refuses to run as root, and the start of its command."""
+    folder = Path(tempfile.mkdtemp(prefix=f"hookstamp-{name}-"))
+    if os.geteuid() != 0:
+        return folder, []
+    shutil.chown(folder, "nobody")
+    return folder, ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"]
+
+
+class PostgresServer(Server):
+    """A throwaway PostgreSQL with its default, durable settings. It can stop and start again."""
+
+    def __init__(self) -> None:
+        self.programs = postgres_folder()
+        self.folder, user = _unprivileged_folder("postgres")
+        data = ["-D", str(self.folder / "data")]
+        cluster = ["--username=hookstamp", "--auth=trust", "--encoding=UTF8", "--no-locale"]
+        initdb = [*user, str(self.programs / "initdb"), *data, *cluster, "--no-sync"]
+        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+        port = free_port()
+        address = ["-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        command = [*user, str(self.programs / "postgres"), *data, *address]
+        super().__init__(command, port, self.folder / "postgres.log")
+        self.url = f"postgres://hookstamp@127.0.0.1:{port}"
+
+    def start(self) -> None:
+        super().start()
+        probe = [str(self.programs / "pg_isready"), "--quiet", f"--dbname={self.url}/postgres"]
+        wait_until(lambda: subprocess.call(probe) == 0, "PostgreSQL to accept connections")
+
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait()
+
+    def create_database(self) -> str:
+        name = f"hookstamp_{uuid.uuid4().hex}"
+        command = [str(self.programs / "createdb"), f"--maintenance-db={self.url}/postgres", name]
+        subprocess.run(command, check=True)
+        return f"{self.url}/{name}"
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+class PgBouncer(Server):
+    """PgBouncer in transaction mode, in front of every database of a PostgreSQL."""
+
+    def __init__(self, postgres: PostgresServer, pool_size: int = 10) -> None:
+        self.postgres = postgres
+        self.folder, user = _unprivileged_folder("pgbouncer")
+        port = free_port()
+        settings = self.folder / "pgbouncer.ini"
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=hookstamp\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = any\npool_mode = transaction\ndefault_pool_size = {pool_size}\n"
+            "max_client_conn = 500\nserver_login_retry = 1\nserver_idle_timeout = 2\n"
+        )
+        command = [*user, debian_program("pgbouncer"), str(settings)]
+        super().__init__(command, port, self.folder / "pgbouncer.log")
+        self.url = f"postgres://hookstamp@127.0.0.1:{port}"
+
+    def create_database(self) -> str:
+        return self.postgres.create_database().replace(self.postgres.url, self.url)
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+        shutil.rmtree(self.folder)

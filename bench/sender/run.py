@@ -12,8 +12,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from local_sender import ROOT, Api, PostgresServer, Sender
-from local_servers import Server, free_port
+from local_sender import ROOT, Api, Sender
+from local_servers import PostgresServer, Server, free_port
 
 HERE = Path(__file__).parent
 DATA_BYTES = 512

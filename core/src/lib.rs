@@ -45,6 +45,8 @@ mod retry;
 pub mod samples;
 pub mod scheme;
 mod signer;
+#[doc(hidden)]
+pub mod sql;
 mod timestamp;
 mod url;
 mod verifier;

@@ -4,7 +4,7 @@ import django
 import frameworks
 import pytest
 from django.conf import settings
-from local_servers import RedisServer
+from local_servers import PgBouncer, PostgresServer, RedisServer
 
 
 def pytest_configure():
@@ -21,6 +21,18 @@ def pytest_configure():
 def redis_url(tmp_path_factory):
     with RedisServer(tmp_path_factory.mktemp("redis")) as server:
         yield server.url
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    with PgBouncer(postgres) as server:
+        yield server
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 import contextlib
 
 import pytest
-from local_sender import PostgresServer, Sender
+from local_sender import Sender
+from local_servers import PostgresServer
 from sender_support import FAST, CheckedApi, Receiver
 
 

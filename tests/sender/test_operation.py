@@ -5,8 +5,8 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from local_sender import PostgresServer, Sender
-from local_servers import free_port, wait_until
+from local_sender import Sender
+from local_servers import PostgresServer, free_port, wait_until
 from sender_support import DAY_MS, FAST, CheckedApi, path_of, run, sql
 
 CREATE_KEY = ("keys", "create", "--tenant", "acme", "--mode", "test")

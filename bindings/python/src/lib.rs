@@ -10,6 +10,7 @@ mod keys;
 mod receipt;
 mod retry;
 mod secrets;
+mod sql;
 mod store;
 mod webhook;
 
@@ -34,6 +35,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::retry::{RetryDecision, RetryPolicy};
+    #[pymodule_export]
+    use crate::sql::Statement;
     #[pymodule_export]
     use crate::store::{SqliteStore, Ticket, claim_state};
     #[pymodule_export]
