@@ -17,12 +17,12 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <kotlin.version>2.3.21</kotlin.version>
+    <kotlin.version>2.5.0</kotlin.version>
     <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <jna.version>5.19.1</jna.version>
-    <junit.version>5.13.4</junit.version>
+    <junit.version>6.1.3</junit.version>
     <excludedGroups>slow</excludedGroups>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <!-- A folder for each platform, named as JNA names it. scripts/build-uniffi-library fills it. -->
     <native.directory>${project.basedir}/../target/uniffi-dev/jvm</native.directory>
     <output.directory>${project.basedir}/target</output.directory>
@@ -37,7 +37,7 @@
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
       <artifactId>kotlinx-serialization-json-jvm</artifactId>
-      <version>1.9.0</version>
+      <version>1.13.0</version>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
@@ -67,6 +67,22 @@
     </resources>
 
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals><goal>enforce</goal></goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion><version>25</version></requireJavaVersion>
+                <requireMavenVersion><version>3.10</version></requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+
       <plugin>
         <groupId>org.jetbrains.kotlin</groupId>
         <artifactId>kotlin-maven-plugin</artifactId>
@@ -100,7 +116,7 @@
                 <sourceDir>examples</sourceDir>
                 <sourceDir>../bench/kotlin</sourceDir>
               </sourceDirs>
-              <jvmTarget>17</jvmTarget>
+              <jvmTarget>25</jvmTarget>
             </configuration>
           </execution>
         </executions>
@@ -115,7 +131,7 @@
 
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.0</version>
+        <version>3.16.0</version>
         <executions>
           <!-- The Java example is compiled after the Kotlin that it calls. -->
           <execution>
@@ -130,12 +146,12 @@
 
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
       </plugin>
 
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
         <configuration>
           <archive>
             <manifestEntries>
@@ -147,7 +163,7 @@
 
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.3</version>
+        <version>3.7.0</version>
         <executions>
           <!-- The tests run on the finished jar, so they load its library as a user's program does. -->
           <execution>
@@ -163,7 +179,7 @@
 
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <version>3.11.0</version>
       </plugin>
 
       <plugin>

@@ -88,7 +88,7 @@ def test_maven_install_steps(app):
     (app / "pom.xml").write_text(CONSUMER_POM.format(dependency=steps["xml"]))
     shutil.copy(EXAMPLES["java"], app)
 
-    plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+    plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0"
     run(f"mvn --batch-mode --quiet {plugin}:copy-dependencies", app)
     output = run("java -cp 'target/dependency/*' JavaExample.java", app)
     assert "Received envelope.completed\nAnswered 204" in output
