@@ -8,9 +8,13 @@ updates:
     directory: /
     schedule: { interval: monthly }
     groups: { all: { patterns: ["*"] } }
+  - package-ecosystem: pip
+    directory: /scripts/requirements
+    schedule: { interval: monthly }
+    groups: { all: { patterns: ["*"] } }
   - package-ecosystem: maven
     directory: /kotlin
     schedule: { interval: monthly }
   - package-ecosystem: github-actions
-    directory: /
+    directories: [/, /.github/actions/*]
     schedule: { interval: monthly }

@@ -14,10 +14,13 @@ jobs:
   audit:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: ./.github/actions/toolchains
+        with:
+          node: true
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: make audit

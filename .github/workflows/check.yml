@@ -14,21 +14,14 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: ./.github/actions/toolchains
         with:
-          python-version: "3.11"
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 20
-          package-manager-cache: false
-      - uses: actions/setup-java@v5
-        with:
-          distribution: temurin
-          java-version: 17
-      - uses: mamba-org/setup-micromamba@v2
+          node: true
+          java: true
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: .ci/run

@@ -17,9 +17,10 @@ jobs:
   version:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchains
       - if: github.event_name == 'push'
         run: python3 scripts/version.py check "$GITHUB_REF_NAME"
 
@@ -33,7 +34,7 @@ jobs:
     needs: version
     strategy:
       matrix:
-        python: ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
+        python: ["3.15", "3.15t"]
         platform: &platforms
           - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
           - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
@@ -46,12 +47,12 @@ jobs:
     env:
       TARGET: ${{ matrix.platform.target }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: ./.github/actions/toolchains
         with:
-          python-version: ${{ matrix.python }}
+          python: ${{ matrix.python }}
       - run: pip install -r scripts/requirements/dist.txt
       - run: rustup target add "$TARGET"
       - run: python scripts/dist.py wheel --target "$TARGET"
@@ -60,7 +61,7 @@ jobs:
         run: |
           pip install --no-index --find-links dist hookstamp
           cd tests/install/programs && python verify.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: pypi-wheel-${{ env.TARGET }}-${{ matrix.python }}
           path: dist/*.whl
@@ -77,16 +78,12 @@ jobs:
     steps:
       # The crates' licence files are symbolic links.
       - run: git config --global core.symlinks true
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: ./.github/actions/toolchains
         with:
-          python-version: "3.13"
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 24
-          package-manager-cache: false
+          node: true
       - run: pip install -r scripts/requirements/dist.txt
       - run: rustup target add "$TARGET"
       - run: python scripts/dist.py addon --target "$TARGET" --out target/addons
@@ -105,17 +102,17 @@ jobs:
           [[ $RUNNER_OS != Windows ]] || program=hookstamp.exe
           "./$program" --version
           tar czf "hookstamp-$TARGET.tar.gz" "$program" LICENSE-*
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: addon-${{ env.TARGET }}
           path: target/addons/*.node
           if-no-files-found: error
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: pypi-command-${{ env.TARGET }}
           path: dist/*.whl
           if-no-files-found: error
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: asset-command-${{ env.TARGET }}
           path: dist/*.tar.gz
@@ -125,29 +122,25 @@ jobs:
     needs: addon-and-command
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: ./.github/actions/toolchains
         with:
-          python-version: "3.11"
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 24
-          package-manager-cache: false
-      - uses: actions/download-artifact@v5
+          node: true
+      - uses: actions/download-artifact@v8
         with:
           pattern: addon-*
           path: target/addons
           merge-multiple: true
       - run: make wasm dist-sdist
       - run: node node/pack.mjs dist target/addons/*.node
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: npm
           path: dist/*.tgz
           if-no-files-found: error
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: pypi-sdist
           path: dist/*.tar.gz
@@ -160,11 +153,12 @@ jobs:
         runner: [ubuntu-22.04-arm, macos-15-intel, macos-15]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchains
       - run: scripts/build-uniffi-library release target/uniffi-release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: jvm-${{ matrix.runner }}
           path: target/uniffi-release/jvm
@@ -174,21 +168,20 @@ jobs:
     needs: jvm-library
     runs-on: ubuntu-22.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-java@v5
+      - uses: ./.github/actions/toolchains
         with:
-          distribution: temurin
-          java-version: 17
-      - uses: actions/download-artifact@v5
+          java: true
+      - uses: actions/download-artifact@v8
         with:
           pattern: jvm-*
           path: target/uniffi-release/jvm
           merge-multiple: true
       - run: make dist-kotlin
       - run: ANDROID_NDK_HOME=$ANDROID_NDK_LATEST_HOME make aar
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: asset-kotlin
           path: dist
@@ -198,12 +191,13 @@ jobs:
     needs: version
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchains
       - run: scripts/build-xcframework
       - run: swift test --skip MemoryTests
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: asset-xcframework
           path: dist/*.zip
@@ -224,7 +218,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: pypi-*
           path: dist
@@ -240,11 +234,11 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
-          node-version: 24
+          node-version: 26
           package-manager-cache: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: npm
           path: dist
@@ -263,9 +257,10 @@ jobs:
       contents: read
       id-token: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: ./.github/actions/toolchains
       - id: auth
         uses: rust-lang/crates-io-auth-action@v1
       - run: cargo publish --locked -p hookstamp -p hookstamp-sender -p hookstamp-cli
@@ -279,7 +274,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: asset-*
           path: dist

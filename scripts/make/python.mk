@@ -23,7 +23,7 @@ test-python-slow: python-dev
 # The same tests on a free-threaded interpreter.
 TEST_FULL += test-python-versions
 test-python-versions: venv
-	prefix=$$(scripts/conda-prefix python-freethreading=3.15) && scripts/test-python-version "$$prefix/bin/python"
+	prefix=$$(scripts/conda-prefix 'python=3.15=*_cp315t') && scripts/test-python-version "$$prefix/bin/python"
 
 BENCH += bench-python
 bench-python: bench-payloads

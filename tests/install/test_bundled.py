@@ -77,7 +77,7 @@ def test_browser_bundle_needs_only_what_browsers_have(project, npm_install):
 
 
 def test_workerd(project, npm_install):
-    npm_install("workerd@1.20261217.1")
+    npm_install("workerd@1.20270101.1")
     # The conditions and the handling of .wasm are Wrangler's.
     options = ["--conditions=workerd,worker,browser", "--loader:.wasm=copy", "--asset-names=[name]"]
     bundle(project, "worker.mjs", "--format=esm", "--outfile=out.mjs", *options)

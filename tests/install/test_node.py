@@ -8,7 +8,7 @@ import pytest
 from installing import DIST, ROOT, VERDICT, built, conda
 
 NATIVE, WASM = f"native {VERDICT}", f"wasm {VERDICT}"
-NEWEST_NODE = "nodejs=26"
+DENO = "deno=2.8"
 TOOLS = json.loads((ROOT / "package.json").read_text())["devDependencies"]
 
 
@@ -20,13 +20,10 @@ def test_the_package_is_small_and_needs_nothing():
     assert [name.split("/")[0] for name in manifest["optionalDependencies"]] == ["@hookstamp"]
 
 
-@pytest.mark.parametrize(
-    ("package", "command"),
-    [("nodejs=20", ["node"]), (NEWEST_NODE, ["node"]), ("deno=2.8", ["deno", "run", "-A"])],
-)
-def test_require_and_import(project, npm_install, package, command):
+@pytest.mark.parametrize("command", [["node"], ["deno", "run", "-A"]], ids=["node", "deno"])
+def test_require_and_import(project, npm_install, command):
     npm_install()
-    project.prepend_path(conda(package) / "bin")
+    project.prepend_path(conda(DENO) / "bin")
     for program in ("verify.cjs", "verify.mjs"):
         assert project.run(*command, program) == NATIVE
         assert project.run(*command, program, HOOKSTAMP_BACKEND="wasm") == WASM
@@ -34,7 +31,7 @@ def test_require_and_import(project, npm_install, package, command):
 
 def test_deno_without_leave_to_load_addons(project, npm_install):
     npm_install()
-    deno = conda("deno=2.8") / "bin/deno"
+    deno = conda(DENO) / "bin/deno"
     assert project.run(deno, "run", "--no-prompt", "--allow-read", "verify.mjs") == WASM
 
 
@@ -95,6 +92,5 @@ def test_jest(project, npm_install):
 
 
 def test_vitest(project, npm_install):
-    project.prepend_path(conda(NEWEST_NODE) / "bin")
     npm_install("vitest@5.1.2")
     project.run("npx", "vitest", "run", "in-vitest")

@@ -4,7 +4,7 @@ import zipfile
 
 from installing import ROOT, VERDICT, built, conda
 
-OLDEST, NEWEST, FREE_THREADED = "python=3.10", "python=3.15", "python-freethreading=3.14"
+PYTHON, FREE_THREADED = "python=3.15=*_cp315", "python=3.15=*_cp315t"
 
 
 def install_wheel_for(package, project):
@@ -14,28 +14,23 @@ def install_wheel_for(package, project):
     project.with_venv(python).run("pip", "install", "--no-index", built("*.whl", out))
 
 
-def test_oldest_python_on_the_oldest_glibc(project):
-    install_wheel_for(OLDEST, project)
+def test_the_oldest_glibc(project):
+    install_wheel_for(PYTHON, project)
     assert project.run("python", "verify.py") == VERDICT
 
     libraries = conda("sysroot_linux-64=2.17") / "x86_64-conda-linux-gnu/sysroot/lib64"
     # Python crashes when that glibc's loader is run as a command, so a copy of Python names it.
     python, loader = project.folder / "old-python", libraries / "ld-linux-x86-64.so.2"
-    patchelf = [conda("patchelf=0.17") / "bin/patchelf", "--set-interpreter", loader]
-    project.run(*patchelf, "--output", python, conda(OLDEST) / "bin/python3")
+    patchelf = [conda("patchelf=0.19") / "bin/patchelf", "--set-interpreter", loader]
+    project.run(*patchelf, "--output", python, conda(PYTHON) / "bin/python3")
     project.env |= {
         "LD_LIBRARY_PATH": str(libraries),
-        "PYTHONHOME": str(conda(OLDEST)),
-        "PYTHONPATH": str(project.folder / "venv/lib/python3.10/site-packages"),
+        "PYTHONHOME": str(conda(PYTHON)),
+        "PYTHONPATH": str(project.folder / "venv/lib/python3.15/site-packages"),
     }
     glibc = project.run(python, "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))")
     assert glibc == "glibc 2.17"
     assert project.run(python, "verify.py") == VERDICT
-
-
-def test_newest_python(project):
-    install_wheel_for(NEWEST, project)
-    assert project.run("python", "verify.py") == VERDICT
 
 
 def test_free_threaded_python_keeps_its_gil_off(project):

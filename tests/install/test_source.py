@@ -24,6 +24,23 @@ def test_npm_from_git(project):
     assert project.run("node", "verify.cjs", HOOKSTAMP_BACKEND="wasm") == f"wasm {VERDICT}"
 
 
+def test_npm_from_git_where_scripts_need_approval(project):
+    project.with_rust().with_package_json().env["npm_config_strict_allow_scripts"] = "true"
+    refused = project.attempt("bash", "-c", documented('npm install "git+'))
+    assert "ESTRICTALLOWSCRIPTS" in refused.stderr
+
+    project.follow("npm pkg set")
+    project.follow('npm install "git+')
+    assert project.run("node", "verify.mjs") == f"native {VERDICT}"
+
+
+def test_npm_from_git_with_scripts_ignored_installs_no_code(project):
+    url = ROOT.as_uri()
+    project.with_package_json()
+    project.follow('npm install "git+', HOOKSTAMP_URL=url, npm_config_ignore_scripts="true")
+    assert "Cannot find module" in project.attempt("node", "verify.mjs").stderr
+
+
 def test_npm_from_git_where_rust_has_no_webassembly(project):
     """As with a distribution's Rust: one target, and no rustup."""
     real = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
