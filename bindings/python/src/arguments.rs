@@ -69,7 +69,7 @@ pub(crate) fn instant(name: &str, value: Argument) -> PyResult<i64> {
             py,
             format!(
                 "{name} is a naive datetime, which could be any of several instants: \
-                 give it a time zone, as in datetime.now(timezone.utc)"
+                 give it a time zone, as in datetime.now(UTC)"
             ),
         ));
     }

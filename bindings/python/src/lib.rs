@@ -3,6 +3,7 @@
 mod arguments;
 mod body;
 mod delivery;
+mod diagnosis;
 mod errors;
 mod headers;
 mod json;
@@ -23,7 +24,9 @@ mod _native {
 
     use crate::arguments::{self, Argument};
     #[pymodule_export]
-    use crate::delivery::{Delivery, Diagnosis};
+    use crate::delivery::Delivery;
+    #[pymodule_export]
+    use crate::diagnosis::Diagnosis;
     #[pymodule_export]
     use crate::keys::{
         KeyPair, SecretKey, format_public_key, format_signature, generate_challenge,
@@ -72,6 +75,7 @@ mod _native {
 /// Our classes and caches belong to the interpreter that made them.
 fn refuse_second_interpreter(_attached: Python<'_>) -> PyResult<()> {
     static OWNER: std::sync::OnceLock<i64> = std::sync::OnceLock::new();
+    // pyo3 has no safe way to ask. This buys an error in place of objects shared between them.
     // SAFETY: this thread is attached, so it has an interpreter.
     let current =
         unsafe { pyo3::ffi::PyInterpreterState_GetID(pyo3::ffi::PyInterpreterState_Get()) };

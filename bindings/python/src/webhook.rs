@@ -11,7 +11,8 @@ use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 
 use crate::arguments::{self, Argument, instant, instant_or_now, optional_text, text};
 use crate::body::Body;
-use crate::delivery::{Delivery, Diagnosis};
+use crate::delivery::Delivery;
+use crate::diagnosis::Diagnosis;
 use crate::errors::{OrRaise, invalid_argument};
 use crate::secrets::Secrets;
 use crate::{headers, json};
