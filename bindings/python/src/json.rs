@@ -11,7 +11,7 @@ pub(crate) fn parse<'py>(py: Python<'py>, body: &[u8]) -> PyResult<Bound<'py, Py
     let parser = PythonParse { cache_mode: StringCacheMode::Keys, ..PythonParse::default() };
     // jiter declines some valid JSON too (lone surrogate escapes, deep nesting), so Python's own
     // parser has the last word.
-    parser.python_parse(py, json).or_else(|_| {
-        py.import("hookstamp._json")?.call_method1("parse", (PyBytes::new(py, json),))
-    })
+    parser
+        .python_parse(py, json)
+        .or_else(|_| py.import("hookstamp._json")?.call_method1("parse", (PyBytes::new(py, json),)))
 }

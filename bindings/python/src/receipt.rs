@@ -80,12 +80,13 @@ impl Receiver {
         let keyed = webhook.keyed(py)?;
         let body = crate::body::Body::borrow(body)?.freeze()?;
         let (bytes, now) = (body.as_bytes(), instant_or_now(py, "now", None)?);
-        let headers = crate::headers::wanted(headers, keyed.verifier.scheme())?;
-        let incoming = Incoming { method, target, origin, headers: &headers[..], body: bytes };
+        let wanted = crate::headers::wanted(headers, keyed.verifier.scheme())?;
+        let incoming = Incoming { method, target, origin, headers: &wanted[..], body: bytes };
         match body.run(|| self.0.receive(&keyed.verifier, &incoming, now)).or_raise(py)? {
             Decision::Answer(answer) => Answer(answer).into_bound_py_any(py),
             Decision::Handle(checked, job) => {
-                let delivery = Delivery::new(&checked, &body, keyed.verifier.scheme());
+                let scheme = keyed.verifier.scheme();
+                let delivery = Delivery::new(&checked, &body, scheme).with_headers(headers);
                 Job { delivery: Py::new(py, delivery)?, job }.into_bound_py_any(py)
             }
         }
