@@ -6,7 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::error::Category;
 
-use crate::{Error, Result, Scheme, json};
+use crate::event::Unsigned;
+use crate::{Error, Event, Result, Scheme, json};
 
 /// A request that passed verification. It borrows the body and parses nothing until asked.
 #[derive(Clone, Copy)]
@@ -16,11 +17,18 @@ pub struct Delivery<'a> {
     pub(crate) timestamp: Option<i64>,
     pub(crate) secret_index: usize,
     pub(crate) body: &'a [u8],
+    pub(crate) unsigned: Unsigned<'a>,
 }
 
 impl<'a> Delivery<'a> {
-    /// The id that the signature covers. An id that the provider sends unsigned is never given.
-    pub fn id(&self) -> Option<&'a str> {
+    /// The provider's id for the event, from a signed header or the body. An id that the provider
+    /// sends unsigned is never given.
+    pub fn id(&self) -> Option<Cow<'a, str>> {
+        self.event().id()
+    }
+
+    /// The id in the signed header, if the scheme has one. The body is not read.
+    pub fn header_id(&self) -> Option<&'a str> {
         self.id
     }
 
@@ -39,12 +47,23 @@ impl<'a> Delivery<'a> {
         self.body
     }
 
-    /// The event's type, found without parsing the body: see [`Scheme::event_type`].
+    /// The event's type, found without parsing the body: see [`Event::event_type`].
     pub fn event_type(&self) -> Option<Cow<'a, str>> {
         self.scheme.event_type(self.body)
     }
 
-    /// Parses the body as JSON, after any byte order mark.
+    /// The provider's full name for the event: see [`Event::topic`].
+    pub fn topic(&self) -> Option<Cow<'a, str>> {
+        self.event().topic()
+    }
+
+    /// The event, which also has the duplicate key and the items of a batch.
+    pub fn event(&self) -> Event<'a> {
+        Event::new(self.scheme, self.id, self.body, self.unsigned)
+    }
+
+    /// Parses the [payload](Event::payload) as JSON, after any byte order mark. `T` can borrow
+    /// from a JSON body, but not from a form's field.
     ///
     /// ```
     /// # use hookstamp::{Message, Verifier};
@@ -61,7 +80,14 @@ impl<'a> Delivery<'a> {
     /// # Ok::<(), hookstamp::Error>(())
     /// ```
     pub fn json<T: Deserialize<'a>>(&self) -> Result<T> {
-        serde_json::from_slice(json::strip_bom(self.body)).map_err(|error| {
+        let parsed = match self.event().payload() {
+            Cow::Borrowed(body) => serde_json::from_slice(json::strip_bom(body)),
+            Cow::Owned(field) => {
+                let mut parser = serde_json::Deserializer::from_reader(json::strip_bom(&field));
+                T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value))
+            }
+        };
+        parsed.map_err(|error| {
             // serde's own message can quote the body.
             let fault = match error.classify() {
                 Category::Data => "a missing member or a value of another type",

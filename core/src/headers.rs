@@ -19,7 +19,11 @@ pub(crate) struct Wanted(Vec<Vec<String>>);
 
 impl Wanted {
     fn by(scheme: &Scheme) -> Self {
-        let own = scheme.header_names().iter().chain(&scheme.description().deprecated_header);
+        let own = scheme
+            .header_names()
+            .iter()
+            .chain(scheme.event_header_names())
+            .chain(&scheme.description().deprecated_header);
         let of_others = Scheme::built_in().iter().flat_map(Scheme::telltale_headers);
         let mut wanted = Self::default();
         own.map(String::as_str).chain(ALWAYS).chain(of_others).for_each(|name| wanted.add(name));

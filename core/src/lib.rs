@@ -31,6 +31,7 @@ mod config;
 mod delivery;
 mod diagnose;
 mod error;
+mod event;
 mod generate;
 #[doc(hidden)]
 pub mod headers;
@@ -55,6 +56,7 @@ pub use config::{DEFAULT_MAX_BODY_BYTES, Options};
 pub use delivery::Delivery;
 pub use diagnose::{Cause, Diagnosis};
 pub use error::{Error, ErrorClass, ErrorCode, Result, escape};
+pub use event::{Event, Item};
 pub use generate::{KeyPair, generate_challenge, generate_id, generate_key_pair, generate_secret};
 pub use key::Secret;
 pub use presented::MAX_HEADER_BYTES;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::config::{Config, SchemeKey};
+use crate::event::Unsigned;
 use crate::irregular::{hubspot, linear, twilio};
 use crate::key::Key;
 use crate::presented::Presented;
@@ -136,7 +137,8 @@ impl Verifier {
             Some(Variant::Linear) => Some(linear::timestamp(request.body)?),
             _ => timestamp.map(|(_, seconds)| seconds),
         };
-        Ok(Delivery { scheme, id, timestamp, secret_index, body: request.body })
+        let unsigned = Unsigned::find(scheme, request.headers);
+        Ok(Delivery { scheme, id, timestamp, secret_index, body: request.body, unsigned })
     }
 
     fn matching_secret(&self, presented: &Presented, values: &Values) -> Option<usize> {

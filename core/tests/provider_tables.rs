@@ -123,7 +123,11 @@ fn tables() -> String {
     });
     let receiving = table("Window | Replays are told by | Event type | Answers", |scheme| {
         let description = scheme.description();
-        let field = description.event_type_field.as_deref().map(code).unwrap_or_default();
+        let field = description
+            .event_type_field
+            .as_ref()
+            .map(|it| code(&it.names().join(".")))
+            .unwrap_or_default();
         let answers = format!("{}, {}", description.success_status, description.rejection_status);
         vec![window(scheme), replays(scheme).to_owned(), field, answers]
     });

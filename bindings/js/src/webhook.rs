@@ -74,7 +74,7 @@ pub(crate) fn verify(frame: &mut Frame<'_>, body: &[u8]) -> Result<String> {
 
 /// `secret index,timestamp,id`, with nothing for what is absent. Quicker to read than JSON.
 pub(crate) fn facts(delivery: &Delivery<'_>) -> String {
-    let id = delivery.id().unwrap_or_default();
+    let id = delivery.header_id().unwrap_or_default();
     let mut digits = itoa::Buffer::new();
     let mut facts = String::with_capacity(24 + id.len());
     facts.push_str(digits.format(delivery.secret_index()));

@@ -47,7 +47,7 @@ impl Delivery {
     /// `body` must be frozen, and the one that was checked.
     pub(crate) fn new(checked: &hookstamp::Delivery<'_>, body: &Body, scheme: &Scheme) -> Self {
         Self {
-            id: checked.id().map(str::to_owned),
+            id: checked.header_id().map(str::to_owned),
             timestamp: checked.timestamp(),
             secret_index: checked.secret_index(),
             ..Self::of(body.object().clone().unbind(), scheme.clone())

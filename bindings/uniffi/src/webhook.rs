@@ -22,7 +22,7 @@ impl Engine {
         frame.answer(|arguments, reply| {
             with_request(arguments, |request, now| {
                 let delivery = self.0.verify_request(request, now)?;
-                reply.optional_text(delivery.id()).optional_number(delivery.timestamp());
+                reply.optional_text(delivery.header_id()).optional_number(delivery.timestamp());
                 reply.number(delivery.secret_index() as i64);
                 Ok(())
             })

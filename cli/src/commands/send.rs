@@ -102,7 +102,8 @@ fn sample(scheme: &Scheme, event_type: Option<&str>, id: &str, now: i64) -> Resu
         return Ok(samples::event(scheme.name(), event_type, Some(id), None, now)?.body);
     }
     let mut event = json!({ "id": id, "data": {} });
-    let type_field = scheme.description().event_type_field.as_deref().unwrap_or("type");
+    let type_field =
+        scheme.description().event_type_field.as_ref().map_or("type", |it| &it.names()[0]);
     event[type_field] = event_type.unwrap_or("webhook.test").into();
     if scheme.description().variant == Some(Variant::Linear) {
         event["webhookTimestamp"] = (now * 1000).into();

@@ -34,6 +34,9 @@ pub(super) fn answer_unsigned<H: Headers + ?Sized>(
             let challenge = Address::parse(incoming.target).query_parameter("challenge")?;
             Some(Answer::text(200, challenge, answered(verifier)))
         }
+        Handshake::Intercom if incoming.method.eq_ignore_ascii_case("HEAD") => {
+            Some(acknowledged(verifier))
+        }
         Handshake::Notion => notion(incoming.body),
         // BoldSign shows the secret only once the endpoint has passed this check.
         Handshake::BoldSign => {
@@ -132,7 +135,11 @@ fn zoom(verifier: &Verifier, body: &[u8], secret_index: usize) -> Option<Answer>
 /// Type 1 is a ping among interactions but a real event among webhook events, whose ping is 0.
 fn discord(verifier: &Verifier, body: &Value) -> Option<Answer> {
     match (body["type"].as_u64()?, body["event"].is_null()) {
-        (0, true) => Some(Answer::text(204, "", answered(verifier))),
+        (0, true) => {
+            let answer = Answer::text(204, "", answered(verifier));
+            // Discord wants a type on this answer, though it has no body.
+            Some(answer.with_header("content-type", "application/json"))
+        }
         (1, true) => Some(Answer::json(&json!({ "type": 1 }), answered(verifier))),
         _ => None,
     }

@@ -50,22 +50,23 @@ impl Job {
             ClaimState::New => None,
             ClaimState::Done => {
                 let log = Log::info(self.about("is a duplicate: it was handled before"));
-                Some(Answer::text(self.success_status, "", log))
+                Some(Answer::success(&self.scheme, log))
             }
             ClaimState::Busy => {
-                let log = Log::info(self.about("is being handled elsewhere: answered 409"));
-                // A whole lease, so that a sender that obeys cannot spend its attempts on the
-                // claim of a worker that has died.
+                let log = Log::info(self.about("is being handled elsewhere"));
                 let lease_ms = self.recording.as_ref().map_or(0, |it| it.terms.lease_ms);
-                let answer = Answer::text(409, "in_progress", log);
-                Some(answer.with_header("retry-after", lease_ms.div_ceil(1000).to_string()))
+                Some(Answer::busy(&self.scheme, lease_ms, log))
             }
         }
     }
 
     /// The answer when the claim failed or timed out. `detail` is the store's error.
     pub fn store_down(&self, detail: &str) -> Answer {
-        Answer::text(503, "store_unavailable", self.store_failed(Step::Claim, detail))
+        Answer::unavailable(
+            &self.scheme,
+            "store_unavailable",
+            self.store_failed(Step::Claim, detail),
+        )
     }
 
     /// The line to log when the handler raised, was cancelled or answered other than 2xx.

@@ -37,6 +37,7 @@ mod ticket;
 pub use address::default_scope;
 pub use answer::{Answer, Level, Log, is_success};
 pub use job::Job;
+pub use patterns::{Patterns, Selection};
 pub use receiver::{Decision, Incoming, Receiver, ReceiverOptions, StoreKind, header_names};
 pub use redis::RedisCall;
 pub use ticket::{ClaimState, FORMAT_VERSION, Step, Ticket, event_key, event_key_of};

@@ -3,11 +3,12 @@
 use zeroize::Zeroizing;
 
 use super::address::{Address, checked_public_url, default_scope};
-use super::job::{Recording, about};
-use super::patterns::Patterns;
+use super::job::Recording;
+use super::patterns::{Patterns, Selection};
 use super::ticket::Terms;
-use super::{Answer, Job, Log, Ticket, event_key, handshake};
-use crate::{Delivery, Error, ErrorClass, Headers, Request, Result, Scheme, Verifier, escape};
+use super::{Answer, Job, Ticket, handshake};
+use crate::event::Unsigned;
+use crate::{Delivery, Error, ErrorClass, Headers, Request, Result, Scheme, Verifier};
 
 /// Where a receiver records the events that it has handled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +74,7 @@ pub enum Decision<'a> {
 /// The lower-case names of all the headers that [`Receiver::receive`] reads.
 pub fn header_names(scheme: &Scheme) -> Vec<String> {
     let mut names = scheme.header_names().to_vec();
+    names.extend_from_slice(scheme.event_header_names());
     names.push(handshake::CHALLENGE_HEADER.to_owned());
     names
 }
@@ -121,20 +123,10 @@ impl Receiver {
 
     /// Refuses settings that would lose events of this verifier's scheme.
     pub fn check(&self, verifier: &Verifier) -> Result<()> {
-        let (name, description) = (verifier.scheme().name(), verifier.scheme().description());
-        if self.has_store && !self.has_key && description.identical_events {
-            return Err(Error::argument(format!(
-                "distinct {name} events can be byte-identical, so a store would take new events \
-                 for repeats: give key, a function of the delivery, or use no store"
-            )));
+        if self.has_store && !self.has_key {
+            verifier.scheme().require_keys()?;
         }
-        if self.needs_event_type() && description.event_type_field.is_none() {
-            return Err(Error::argument(format!(
-                "{name} has no event type at the top of its signed body, so no pattern but \"*\" \
-                 would match: use one handler, and choose inside it"
-            )));
-        }
-        Ok(())
+        self.patterns.as_ref().map_or(Ok(()), |patterns| patterns.check(verifier.scheme(), None))
     }
 
     /// Verifies a request, answers it if it is a handshake, and chooses its handler.
@@ -160,28 +152,20 @@ impl Receiver {
         if let Some(answer) = answer {
             return Ok(Decision::Answer(answer));
         }
-        let handler = match &self.patterns {
-            Some(patterns) if patterns.need_event_type() => {
-                patterns.select(delivery.event_type().as_deref())
-            }
-            _ => Some(0),
-        };
-        Ok(match handler {
-            Some(handler) => {
+        let select = |patterns: &Patterns| patterns.select(&delivery.event());
+        Ok(match self.patterns.as_ref().map_or(Selection::Handler(0), select) {
+            Selection::Handler(handler) => {
                 let job = self.job(verifier, incoming.target, &delivery, handler);
                 Decision::Handle(delivery, job)
             }
-            None => Decision::Answer(unwanted(verifier.scheme(), &delivery)),
+            Selection::Unwanted => Decision::Answer(Answer::unwanted(&delivery.event())),
+            Selection::Unreadable => Decision::Answer(Answer::unreadable(&delivery.event())),
         })
     }
 
     /// A ticket for use without an adapter. See [`default_scope`] and [`event_key`].
     pub fn ticket(&self, verifier: &Verifier, scope: &str, key: &str) -> Result<Ticket> {
         Ticket::new(scope, key, self.terms.outlasting(verifier))
-    }
-
-    fn needs_event_type(&self) -> bool {
-        self.patterns.as_ref().is_some_and(Patterns::need_event_type)
     }
 
     fn verify<'a, H: Headers + ?Sized>(
@@ -206,7 +190,8 @@ impl Receiver {
             })
         });
         let Delivery { timestamp, secret_index, .. } = verified;
-        Ok(Delivery { scheme, id, timestamp, secret_index, body })
+        let unsigned = Unsigned::find(scheme, headers);
+        Ok(Delivery { scheme, id, timestamp, secret_index, body, unsigned })
     }
 
     fn job(
@@ -218,9 +203,9 @@ impl Receiver {
     ) -> Job {
         let scheme = verifier.scheme();
         let name = if self.has_store && !self.has_key {
-            event_key(delivery)
+            delivery.event().key()
         } else {
-            delivery.id().map(str::to_owned)
+            delivery.header_id().map(str::to_owned)
         };
         let recording = self.has_store.then(|| Recording {
             default_scope: (!self.has_scope).then(|| default_scope(scheme, target)),
@@ -230,21 +215,6 @@ impl Receiver {
         let success_status = scheme.description().success_status;
         Job { handler, success_status, scheme: scheme.clone(), name, recording }
     }
-}
-
-fn unwanted(scheme: &Scheme, delivery: &Delivery<'_>) -> Answer {
-    let log = match delivery.event_type() {
-        Some(event_type) => {
-            let what =
-                format!("ignored: no handler for its type {}", escape(event_type.as_bytes()));
-            Log::info(about(scheme, delivery.id(), &what))
-        }
-        None => {
-            let what = "ignored: it has no event type, and there is no handler for \"*\"";
-            Log::warning(about(scheme, delivery.id(), what))
-        }
-    };
-    Answer::text(scheme.description().success_status, "", log)
 }
 
 // These two are by hand, to leave out the verify token.

@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use crate::event::tells_apart;
 use crate::generate::random;
 use crate::{Delivery, Error, Result, Verifier, escape};
 
@@ -20,7 +21,7 @@ const DIGEST_BYTES: usize = 20;
 ///
 /// With neither an id nor a body there is none, since all such events look alike.
 pub fn event_key(delivery: &Delivery<'_>) -> Option<String> {
-    event_key_of(delivery.id(), delivery.body())
+    event_key_of(delivery.header_id(), delivery.body())
 }
 
 /// [`event_key`], for a binding that keeps a verified delivery's id and body in its own type.
@@ -144,8 +145,7 @@ impl Ticket {
         if scope.trim().is_empty() {
             return Err(Error::argument("the scope is empty"));
         }
-        // These are what a missing field turns into, and would make all such events one.
-        if matches!(key.trim(), "" | "None" | "null" | "undefined") {
+        if !tells_apart(key) {
             return Err(Error::argument(format!(
                 "the duplicate key is \"{}\", which does not tell one event from another",
                 escape(key.as_bytes())

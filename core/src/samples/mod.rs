@@ -7,7 +7,8 @@
 //! use hookstamp::{Scheme, samples};
 //!
 //! let sample = samples::event("endorsed-sign", "document.signed", None, None, 1_800_000_000)?;
-//! let event_type = Scheme::named("endorsed-sign")?.event_type(sample.body.as_bytes());
+//! let scheme = Scheme::named("endorsed-sign")?;
+//! let event_type = scheme.event_type(sample.body.as_bytes());
 //! assert_eq!(event_type.as_deref(), Some("document.signed"));
 //! # Ok::<(), hookstamp::Error>(())
 //! ```

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{EventVariant, Field, Retries};
+
 /// Everything that tells one signature scheme from another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,9 +47,24 @@ pub struct Description {
     /// Which of several secrets sign.
     #[serde(default)]
     pub rotation: Rotation,
-    /// The top-level member of the body that names the event.
+    /// Where the body names the event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub event_type_field: Option<String>,
+    pub event_type_field: Option<Field>,
+    /// Where the body has an id that no other event shares. It goes before a header's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event_id_field: Option<Field>,
+    /// The unsigned header that names the event, in each of its spellings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub topic_headers: Vec<String>,
+    /// Where the body has a finer name than the type. It is joined to a header's with a dot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic_field: Option<Field>,
+    /// Where the body has a list of events. The other fields are then those of each event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch_field: Option<Field>,
+    /// The field that holds the JSON when the body is a form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form_field: Option<String>,
     /// What a receiver answers to a delivery that it has handled; 200 by default.
     #[serde(default = "default_success_status")]
     pub success_status: u16,
@@ -57,6 +74,18 @@ pub struct Description {
     /// Whether distinct events can have the same bytes, so that the body is no duplicate key.
     #[serde(default)]
     pub identical_events: bool,
+    /// The unsigned header that tells identical events apart, in each of its spellings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub delivery_id_headers: Vec<String>,
+    /// The fields that together identify an event with no id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub key_fields: Vec<Field>,
+    /// The field that a retry changes, which the duplicate key leaves out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt_field: Option<Field>,
+    /// How the provider retries; by default, after any failure.
+    #[serde(default, skip_serializing_if = "Retries::is_default")]
+    pub retries: Retries,
     /// The exchange with which the provider checks a new endpoint.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handshake: Option<Handshake>,
@@ -69,6 +98,9 @@ pub struct Description {
     /// The rules of a provider that data cannot describe.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<Variant>,
+    /// The same for the provider's events.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event_variant: Option<EventVariant>,
 }
 
 fn default_name() -> String {
@@ -207,6 +239,8 @@ pub enum Handshake {
     Notion,
     BoldSign,
     WooCommerce,
+    Intercom,
+    Xero,
 }
 
 /// A provider with rules that data cannot describe.

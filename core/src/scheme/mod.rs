@@ -3,12 +3,12 @@
 mod content;
 mod description;
 mod encoding;
+mod events;
 mod grammar;
 mod header_set;
 mod table;
 mod validate;
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +18,7 @@ pub use description::{
     Variant,
 };
 pub(crate) use encoding::SignatureBuffer;
+pub use events::{EventVariant, Field, Retries, RetryOn, RetryWhen};
 pub(crate) use grammar::{Entry, Grammar, Tag, holds_byte};
 pub(crate) use header_set::{HeaderSet, Role, is_same_name};
 
@@ -55,6 +56,8 @@ pub(crate) struct Compiled {
     /// The scheme's headers, and then any fallback.
     pub(crate) header_sets: Vec<HeaderSet>,
     header_names: Vec<String>,
+    /// The topic's headers, and then the delivery id's.
+    event_header_names: Vec<String>,
     needs_url: bool,
     /// Made on first use, since it draws on the built-in schemes.
     pub(crate) wanted: OnceLock<Wanted>,
@@ -119,9 +122,31 @@ impl Scheme {
             .then(|| Window { past: tolerance, future: future_tolerance.unwrap_or(tolerance) })
     }
 
-    /// The body's first top-level member of the scheme's `event_type_field`, if it is a string.
-    pub fn event_type<'a>(&self, body: &'a [u8]) -> Option<Cow<'a, str>> {
-        json::string_member(body, self.description().event_type_field.as_deref()?)
+    /// In lower case, the unsigned headers that an event's topic and key read. Most schemes have
+    /// none.
+    pub fn event_header_names(&self) -> &[String] {
+        &self.0.event_header_names
+    }
+
+    /// Whether the topic rests on a header that is not signed.
+    pub fn has_unsigned_topic(&self) -> bool {
+        !self.description().topic_headers.is_empty()
+    }
+
+    /// Whether the provider names its events at all.
+    pub fn has_topics(&self) -> bool {
+        let Description { event_type_field, topic_field, .. } = self.description();
+        event_type_field.is_some() || topic_field.is_some() || self.has_unsigned_topic()
+    }
+
+    /// For how long the provider retries an event, or 0 if it does not or that is not known.
+    pub fn retry_seconds(&self) -> u64 {
+        self.description().retries.seconds.unwrap_or(0)
+    }
+
+    /// Whether no answer brings a retry, whatever the provider's settings.
+    pub fn never_retries(&self) -> bool {
+        self.description().retries.when == RetryWhen::Never
     }
 
     /// The URL to work with, which is empty where the scheme needs none and none is given.
@@ -161,12 +186,16 @@ impl Scheme {
             header_names.push(irregular::twilio::CONTENT_TYPE.to_owned());
         }
         let needs_url = template.has(&Piece::Url) || description.signature_parameter.is_some();
+        let event_headers =
+            description.topic_headers.iter().chain(&description.delivery_id_headers);
+        let event_header_names = event_headers.map(|name| name.to_ascii_lowercase()).collect();
         let compiled = Compiled {
             description,
             grammar,
             template,
             header_sets,
             header_names,
+            event_header_names,
             needs_url,
             wanted: OnceLock::new(),
         };

@@ -15,6 +15,7 @@ pub(super) fn validate(scheme: &Compiled) -> Verdict {
     }
     validate_names(scheme)?;
     validate_key(scheme)?;
+    validate_events(scheme)?;
     match description.variant {
         Some(Variant::Twilio) => require(
             description.signed_content == "{url}{body}" && !description.algorithm.is_public_key(),
@@ -58,6 +59,8 @@ fn validate_names(scheme: &Compiled) -> Verdict {
     let description = &scheme.description;
     let mut names = (scheme.header_names.iter())
         .chain(description.constant_headers.iter().map(|(name, _)| name))
+        .chain(&scheme.event_header_names)
+        .chain(&description.form_field)
         .chain(&description.deprecated_header)
         .chain(&description.signature_parameter);
     require(
@@ -67,7 +70,8 @@ fn validate_names(scheme: &Compiled) -> Verdict {
     for set in &scheme.header_sets {
         let constant =
             description.constant_headers.iter().map(|(name, _)| name.to_ascii_lowercase());
-        let names: Vec<_> = set.lower_case_names().cloned().chain(constant).collect();
+        let named = set.lower_case_names().chain(&scheme.event_header_names);
+        let names: Vec<_> = named.cloned().chain(constant).collect();
         let is_repeated = (1..names.len()).any(|index| names[..index].contains(&names[index]));
         require(!is_repeated, "one header cannot have two roles")?;
     }
@@ -93,6 +97,40 @@ fn validate_key(scheme: &Compiled) -> Verdict {
             "a public-key algorithm needs `key` to be `hex` or `base64`",
         ),
     }
+}
+
+fn validate_events(scheme: &Compiled) -> Verdict {
+    let description = &scheme.description;
+    let mut fields = (description.key_fields.iter())
+        .chain(&description.event_id_field)
+        .chain(&description.event_type_field)
+        .chain(&description.topic_field)
+        .chain(&description.attempt_field);
+    require(
+        fields.all(|field| !field.names().is_empty()),
+        "only `batch_field` can be the empty list, which stands for the whole body",
+    )?;
+    require(
+        description.batch_field.is_none() || description.form_field.is_none(),
+        "`batch_field` and `form_field` do not go together",
+    )?;
+    require(
+        description.identical_events || description.delivery_id_headers.is_empty(),
+        "`delivery_id_headers` needs `identical_events`: elsewhere it would only let a replay run",
+    )?;
+    let ways = [
+        description.identical_events,
+        !description.key_fields.is_empty(),
+        description.attempt_field.is_some(),
+    ];
+    require(
+        ways.into_iter().filter(|&is_given| is_given).count() < 2,
+        "give only one of `identical_events`, `key_fields` and `attempt_field`",
+    )?;
+    require(
+        description.retries.max_retry_after != Some(0),
+        "`retries.max_retry_after` must be at least 1",
+    )
 }
 
 fn require(holds: bool, fault: &'static str) -> Verdict {

@@ -40,7 +40,7 @@ fn we_verify_what_standardwebhooks_signs() {
             ("webhook-timestamp", &NOW.to_string()),
             ("webhook-signature", &signature),
         ];
-        assert_eq!(ours.verify(body, &headers, NOW).unwrap().id(), Some("msg_1"));
+        assert_eq!(ours.verify(body, &headers, NOW).unwrap().header_id(), Some("msg_1"));
         assert_fails(ours.verify(b"[]", &headers, NOW), ErrorCode::SignatureMismatch, "raw bytes");
     }
 }

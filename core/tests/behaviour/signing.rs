@@ -94,7 +94,10 @@ fn every_id_that_is_signed_arrives_as_it_was() {
     for id in generated.chain(["a,a".into(), "a,b".into()]) {
         let message = Message { id: Some(&id), ..MESSAGE };
         if let Ok(headers) = verifier.signer().unwrap().sign_headers(&message) {
-            assert_eq!(verifier.verify(b"{}", &headers, NOW).map(|sent| sent.id()), Ok(Some(&*id)));
+            assert_eq!(
+                verifier.verify(b"{}", &headers, NOW).map(|sent| sent.header_id()),
+                Ok(Some(&*id))
+            );
         }
     }
 }

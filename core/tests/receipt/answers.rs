@@ -92,7 +92,7 @@ fn an_event_that_nobody_asked_for_is_acknowledged_and_logged() {
     let answer = Call::signed("bona-fide", r#"{"type":"a\nb"}"#).answer_with(&options);
     assert_eq!(answer.status, 204);
     assert!(answer.log.message.ends_with(r"no handler for its type a\nb"));
-    assert_eq!(Call::signed("bona-fide", "{}").answer_with(&options).log.level, Level::Warning);
+    assert_eq!(Call::signed("bona-fide", "{}").answer_with(&options).status, 503);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn settings_that_would_lose_events_are_refused() {
         refusal("standard", ReceiverOptions { has_tenants: true, ..with_store() })
             .contains("scope")
     );
-    for scheme in ["dropbox", "twilio"] {
+    for scheme in ["dropbox", "woocommerce"] {
         assert!(refusal(scheme, with_store()).contains("key"));
         let keyed = Receiver::new(&ReceiverOptions { has_key: true, ..with_store() }).unwrap();
         assert_eq!(keyed.check(&verifier(scheme)), Ok(()));
@@ -127,7 +127,7 @@ fn settings_that_would_lose_events_are_refused() {
     }
     let events = patterns(&["push"]);
     let options = ReceiverOptions { events: Some(&events), ..Default::default() };
-    for name in ["bitbucket", "github"] {
+    for name in ["replicate", "twilio"] {
         assert!(refusal(name, options).contains("no event type"));
     }
     let options = ReceiverOptions { public_url: Some("hooks.example/sms"), ..Default::default() };
@@ -161,5 +161,5 @@ fn a_scheme_that_signs_both_url_and_id_keeps_its_id() {
     let call =
         Call::unsigned(&verifier, "{}").sign("evt_9", NOW, Some("http://127.0.0.1:8000/hooks"));
     let Ok(Decision::Handle(delivery, _)) = call.decide(&with_store()) else { panic!("refused") };
-    assert_eq!(delivery.id(), Some("evt_9"));
+    assert_eq!(delivery.header_id(), Some("evt_9"));
 }

@@ -24,7 +24,7 @@ fn a_signed_id_is_the_key() {
 
 #[test]
 fn without_a_signed_id_the_body_is_the_key() {
-    let call = |body, id| Call::signed("github", body).with_header("X-GitHub-Delivery", id);
+    let call = |body, id| Call::signed("razorpay", body).with_header("X-Razorpay-Event-Id", id);
     assert_eq!(key_of(&call("{}", "d1")), key_of(&call("{}", "d2")));
     assert_ne!(key_of(&call("{}", "d1")), key_of(&call("[]", "d1")));
 }

@@ -136,7 +136,7 @@ impl Case {
         let delivery = verifier.verify_request(&self.request(), self.now)?;
         assert_eq!(delivery.body(), self.body);
         Ok(Accepted {
-            id: delivery.id().map(str::to_owned),
+            id: delivery.header_id().map(str::to_owned),
             timestamp: delivery.timestamp(),
             secret_index: delivery.secret_index(),
         })
