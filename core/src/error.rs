@@ -13,12 +13,14 @@ pub struct Error {
     code: ErrorCode,
     message: Cow<'static, str>,
     skew: Option<i64>,
+    /// A mismatch whose message can only list the usual causes.
+    is_unexplained: bool,
 }
 
 impl Error {
     /// An error with the given code and message.
     pub fn new(code: ErrorCode, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { code, message: message.into(), skew: None }
+        Self { code, message: message.into(), skew: None, is_unexplained: false }
     }
 
     /// The caller passed a parsed value, of the type named, where the raw body belongs.
@@ -74,6 +76,14 @@ impl Error {
 
     pub(crate) fn mismatch(message: impl Into<Cow<'static, str>>) -> Self {
         Self::new(ErrorCode::SignatureMismatch, message)
+    }
+
+    pub(crate) fn unexplained_mismatch(message: &'static str) -> Self {
+        Self { is_unexplained: true, ..Self::mismatch(message) }
+    }
+
+    pub(crate) fn is_unexplained(&self) -> bool {
+        self.is_unexplained
     }
 }
 

@@ -27,6 +27,7 @@
 
 pub mod asymmetric;
 mod challenge;
+mod compression;
 mod config;
 mod delivery;
 mod diagnose;

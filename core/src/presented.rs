@@ -187,7 +187,7 @@ impl<'a> Presented<'a> {
         let description = self.scheme.description();
         let is_usable = |text| self.scheme.decode_signature(text, &mut [0; _]).is_some();
         if key_tags.clone().any(|tag| self.signatures(tag).any(is_usable)) {
-            Error::mismatch(if self.scheme.needs_url() {
+            Error::unexplained_mismatch(if self.scheme.needs_url() {
                 "no signature matches: check that the secret is this endpoint's, that the body is \
                  the raw bytes and that the URL is the public one; `diagnose` tries the usual slips"
             } else {

@@ -10,6 +10,7 @@ use crate::presented::Presented;
 use crate::scheme::{Values, Variant};
 use crate::{
     Delivery, Error, ErrorCode, Headers, Options, Request, Result, Scheme, Secret, Signer, Window,
+    compression,
 };
 
 /// Verifies requests for one endpoint. Build it once; it is cheap to clone and share.
@@ -64,7 +65,8 @@ impl Verifier {
         request: &Request<'a, H>,
         now: i64,
     ) -> Result<Delivery<'a>> {
-        let delivery = self.authenticate(request)?;
+        let delivery =
+            self.authenticate(request).map_err(|error| compression::explain(error, request))?;
         if let Some((window, timestamp)) = self.window().zip(delivery.timestamp) {
             window.check(timestamp, now)?;
         }

@@ -79,7 +79,7 @@ fn check(args: &Args, verifier: &Verifier, saved: &SavedRequest<'_>) -> Result<(
         Err(error) => error,
     };
 
-    let mut verdict = Verdict::rejected(error.code(), &verifier.diagnose(&request, now));
+    let mut verdict = Verdict::rejected(error.code(), &verifier.diagnose_thoroughly(&request, now));
     if error.skew().is_some() {
         if args.now.is_none() {
             verdict.add("note", "to check a saved request as of its arrival, pass --now");

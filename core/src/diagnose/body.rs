@@ -3,102 +3,169 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Cause, Finding, Search, reformat};
-use crate::{Request, json};
+use super::{Cause, Finding, Search};
+use crate::Request;
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A change to a body, and how to undo it.
-struct Slip {
+pub(super) struct Slip {
     cause: Cause,
     change: &'static str,
+    /// In how many places the body may show the change. Counting must cost far less than a hash.
+    places: fn(&[u8]) -> usize,
+    /// What undoing it costs for each byte.
+    price: usize,
     undo: fn(&[u8]) -> Option<Vec<u8>>,
 }
 
-const SLIPS: [Slip; 13] = [
+const COPY: usize = 1;
+const REWRITE: usize = 4;
+const PLACE_PRICE: usize = 40;
+
+/// These come before the other serialisers, which could take the credit for them.
+pub(super) const COMMON: [Slip; 5] = [
     Slip {
         cause: Cause::NewlineAdded,
         change: "a newline was added at its end",
+        places: |body| usize::from(body.ends_with(b"\n")),
+        price: COPY,
         undo: |body| Some(body.strip_suffix(b"\r\n").or(body.strip_suffix(b"\n"))?.to_vec()),
     },
     Slip {
         cause: Cause::NewlineLost,
         change: "the newline at its end was lost",
+        places: |_| 1,
+        price: COPY,
         undo: |body| Some([body, b"\n"].concat()),
-    },
-    Slip {
-        cause: Cause::NewlineLost,
-        change: "the CRLF at its end was lost",
-        undo: |body| Some([body, b"\r\n"].concat()),
-    },
-    Slip {
-        cause: Cause::LineEndings,
-        change: "its line ends were changed from LF to CRLF",
-        undo: |body| replace(body, "\r\n", "\n"),
-    },
-    Slip {
-        cause: Cause::LineEndings,
-        change: "its line ends were changed from CRLF to LF",
-        undo: |body| replace(body, "\n", "\r\n"),
     },
     Slip {
         cause: Cause::BodyReencoded,
         change: "a byte order mark was added",
-        undo: |body| Some(json::strip_bom(body).to_vec()),
+        places: |body| usize::from(body.starts_with(BOM)),
+        price: COPY,
+        undo: |body| Some(body[BOM.len()..].to_vec()),
+    },
+    Slip {
+        cause: Cause::BodyReencoded,
+        change: "it was encoded as base64, as API gateways do",
+        places: |body| usize::from(!is_json(body)),
+        price: COPY,
+        undo: |body| STANDARD.decode(body.trim_ascii()).ok(),
+    },
+    Slip {
+        cause: Cause::LineEndings,
+        change: "its line ends were changed from LF to CRLF",
+        places: |body| count(b'\r', body),
+        price: REWRITE,
+        undo: |body| replace(body, "\r\n", "\n"),
+    },
+];
+
+pub(super) const RARE: [Slip; 8] = [
+    Slip {
+        cause: Cause::NewlineLost,
+        change: "the CRLF at its end was lost",
+        places: |_| 1,
+        price: COPY,
+        undo: |body| Some([body, b"\r\n"].concat()),
     },
     Slip {
         cause: Cause::BodyReencoded,
         change: "its byte order mark was dropped",
-        undo: |body| Some(["\u{feff}".as_bytes(), body].concat()),
+        places: |body| usize::from(!body.starts_with(BOM)),
+        price: COPY,
+        undo: |body| Some([BOM, body].concat()),
+    },
+    Slip {
+        cause: Cause::LineEndings,
+        change: "its line ends were changed from CRLF to LF",
+        places: |body| count(b'\n', body),
+        price: REWRITE,
+        undo: |body| replace(body, "\n", "\r\n"),
     },
     Slip {
         cause: Cause::BodyReencoded,
         change: "it was read as Latin-1 and written as UTF-8",
+        places: |body| count(0xc2, body) + count(0xc3, body),
+        price: REWRITE,
         undo: |body| str::from_utf8(body).ok()?.chars().map(|c| u8::try_from(c).ok()).collect(),
     },
     Slip {
         cause: Cause::BodyReencoded,
         change: "it was read as UTF-8 and written as Latin-1",
+        places: |body| usize::from(!body.is_ascii()),
+        price: REWRITE,
         undo: |body| Some(String::from_iter(body.iter().copied().map(char::from)).into_bytes()),
-    },
-    Slip {
-        cause: Cause::BodyReencoded,
-        change: "it was encoded as base64, as API gateways do",
-        undo: |body| STANDARD.decode(body.trim_ascii()).ok(),
     },
     Slip {
         cause: Cause::BodyReserialized,
         change: "the form was written again, with + for %20",
+        places: |body| if is_json(body) { 0 } else { count(b'+', body) },
+        price: REWRITE,
         undo: |body| replace(body, "+", "%20"),
     },
     Slip {
         cause: Cause::BodyReserialized,
         change: "the form was written again, with %20 for +",
+        places: |body| if is_json(body) { 0 } else { count(b'%', body) },
+        price: REWRITE,
         undo: |body| replace(body, "%20", "+"),
     },
     Slip {
         cause: Cause::BodyReserialized,
         change: "its text was written again as a JSON string",
+        places: |body| if body.starts_with(b"\"") { count(b'\\', body) + 1 } else { 0 },
+        price: REWRITE,
         undo: |body| serde_json::from_slice(body).ok().map(String::into_bytes),
     },
 ];
 
 impl Search<'_> {
-    pub(super) fn body_slips(&self) -> Option<Finding> {
+    pub(super) fn body_slips(&self, slips: &[Slip]) -> Option<Finding> {
         let received = self.request.body;
-        let attempt = |body: Vec<u8>, cause, change: &str| {
-            let message = format!(
-                "the body was changed after signing: {change}. Verify the bytes exactly as they \
-                 arrive, before any parser, editor or shell handles them"
-            );
-            self.attempt(self.verifier, &Request { body: &body, ..self.request }, cause, &message)
-        };
-        let simple =
-            SLIPS.iter().find_map(|slip| attempt((slip.undo)(received)?, slip.cause, slip.change));
-        simple.or_else(|| {
-            reformat::spellings(received).find_map(|body| {
-                attempt(body, Cause::BodyReserialized, "its JSON was parsed and written again")
+        let mut slips = slips.iter().take_while(|_| !self.budget.is_spent());
+        slips.find_map(|slip| {
+            let places = Some((slip.places)(received)).filter(|places| *places > 0)?;
+            self.budget.spend(places, PLACE_PRICE)?;
+            self.budget.spend(received.len(), slip.price)?;
+            self.with_body(&(slip.undo)(received)?, slip.cause, slip.change)
+        })
+    }
+
+    pub(super) fn respelled(
+        &self,
+        mut spellings: impl Iterator<Item = Vec<u8>>,
+    ) -> Option<Finding> {
+        let change = "its JSON was parsed and written again";
+        let attempt = |body: &[u8]| self.with_body(body, Cause::BodyReserialized, change);
+        spellings.find_map(|mut body| {
+            attempt(&body).or_else(|| {
+                body.push(b'\n');
+                attempt(&body)
             })
         })
     }
+
+    fn with_body(&self, body: &[u8], cause: Cause, change: &str) -> Option<Finding> {
+        if body == self.request.body {
+            return None;
+        }
+        self.attempt(self.verifier, &Request { body, ..self.request }, cause, || {
+            format!(
+                "the body was changed after signing: {change}. Verify the bytes exactly as they \
+                 arrive, before any parser, editor or shell handles them"
+            )
+        })
+    }
+}
+
+fn count(byte: u8, body: &[u8]) -> usize {
+    memchr::memchr_iter(byte, body).count()
+}
+
+fn is_json(body: &[u8]) -> bool {
+    matches!(body.first(), Some(b'{' | b'['))
 }
 
 fn replace(body: &[u8], from: &str, to: &str) -> Option<Vec<u8>> {

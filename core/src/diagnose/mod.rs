@@ -1,8 +1,15 @@
 //! Finds the slip under which a rejected request's signature would have matched.
 
 mod body;
+mod budget;
 mod reformat;
 mod setup;
+
+use std::cell::RefCell;
+
+use budget::Budget;
+#[cfg(test)]
+pub(crate) use budget::tests::record;
 
 use crate::{Delivery, Error, ErrorCode, Headers, Request, Verifier};
 
@@ -104,6 +111,9 @@ struct Search<'a> {
     verifier: &'a Verifier,
     request: Probe<'a>,
     now: i64,
+    budget: Budget,
+    /// The set-ups that the request as it is has failed under.
+    tried: RefCell<Vec<Verifier>>,
 }
 
 impl Search<'_> {
@@ -113,26 +123,31 @@ impl Search<'_> {
         verifier: &Verifier,
         request: &Probe,
         cause: Cause,
-        message: &str,
+        message: impl FnOnce() -> String,
     ) -> Option<Finding> {
+        self.budget.spend_on_check(verifier, request)?;
         let Delivery { timestamp, .. } = verifier.authenticate(request).ok()?;
         let stale = (verifier.window().zip(timestamp))
             .and_then(|(window, timestamp)| window.check(timestamp, self.now).err());
-        Some(Finding { cause, message: message.to_owned(), stale })
+        Some(Finding { cause, message: message(), stale })
     }
 
-    fn run(&self) -> Diagnosis {
-        let Err(error) = self.verifier.verify_request(&self.request, self.now) else {
-            let message = "the request is authentic and fresh".to_owned();
-            return Diagnosis { cause: Cause::Valid, code: None, message, skew: None };
-        };
+    /// The cheap and likely come first, in case the budget runs out.
+    fn every_slip(&self) -> Option<Finding> {
+        let mut spellings = reformat::spellings(self.request.body, &self.budget);
+        (self.url_slips())
+            .or_else(|| self.body_slips(&body::COMMON))
+            .or_else(|| self.secret_slips())
+            .or_else(|| self.respelled(spellings.by_ref().take(4)))
+            .or_else(|| self.body_slips(&body::RARE))
+            .or_else(|| self.other_schemes())
+            .or_else(|| self.respelled(spellings))
+    }
+
+    fn explain(&self, error: &Error) -> Diagnosis {
         let finding = match error.code() {
-            ErrorCode::SignatureMismatch => (self.secret_slips())
-                .or_else(|| self.url_slips())
-                .or_else(|| self.other_schemes())
-                .or_else(|| self.body_slips()),
-            ErrorCode::MissingHeader | ErrorCode::MalformedHeader => self.other_schemes(),
-            _ => None,
+            ErrorCode::SignatureMismatch => self.every_slip(),
+            _ => self.other_schemes(),
         };
         let (cause, message, skew) = match finding {
             Some(Finding { cause, message, stale }) => {
@@ -140,9 +155,8 @@ impl Search<'_> {
                 let also = stale.map(|stale| format!(". Then {stale}")).unwrap_or_default();
                 (cause, message + &also, skew)
             }
-            None if error.skew().is_some() => (Cause::ClockSkew, error.to_string(), error.skew()),
             None if error.code() == ErrorCode::SignatureMismatch => {
-                (Cause::Unknown, self.last_advice(&error), None)
+                (Cause::Unknown, self.last_advice(error), None)
             }
             None => (Cause::Rejected, error.to_string(), None),
         };
@@ -151,7 +165,7 @@ impl Search<'_> {
 
     fn last_advice(&self, error: &Error) -> String {
         let body = self.request.body;
-        let advice = if !error.message().starts_with("no signature matches") {
+        let advice = if !error.is_unexplained() {
             error.message()
         } else if body.is_empty() {
             "the body is empty, so a parser may have consumed it first"
@@ -161,6 +175,12 @@ impl Search<'_> {
             "most likely the secret is another endpoint's or another mode's (test or live), or the \
              request is forged"
         };
+        if self.budget.is_spent() {
+            return format!(
+                "the signature matches under none of the slips tried: {advice}. Trying the rest \
+                 would cost too much here, so save the request and run `hookstamp verify` on it"
+            );
+        }
         format!("the signature matches under none of the usual slips: {advice}")
     }
 }
@@ -168,8 +188,8 @@ impl Search<'_> {
 impl Verifier {
     /// Explains why a request fails, by trying the usual slips until the signature matches.
     ///
-    /// This hashes the body up to about a hundred times: call it on a request that you are
-    /// debugging, not on every rejection. It never yields a [`Delivery`].
+    /// It stops after the work of eight checks of the request and of hashing 1 MiB, so on a large
+    /// body it tries only the cheapest slips. It never yields a [`Delivery`].
     ///
     /// ```
     /// use hookstamp::{Cause, Message, Request, Verifier};
@@ -182,9 +202,40 @@ impl Verifier {
     /// # Ok::<(), hookstamp::Error>(())
     /// ```
     pub fn diagnose<H: Headers + ?Sized>(&self, request: &Request<H>, now: i64) -> Diagnosis {
+        self.search(request, now, Budget::for_request)
+    }
+
+    /// As [`Verifier::diagnose`], but tries every slip on a body of any size. That can cost
+    /// hundreds of checks, so never call it on whatever arrives.
+    pub fn diagnose_thoroughly<H: Headers + ?Sized>(
+        &self,
+        request: &Request<H>,
+        now: i64,
+    ) -> Diagnosis {
+        self.search(request, now, |_, _| Budget::unlimited())
+    }
+
+    fn search<H: Headers + ?Sized>(
+        &self,
+        request: &Request<H>,
+        now: i64,
+        budget: fn(&Self, &Probe) -> Budget,
+    ) -> Diagnosis {
+        use ErrorCode::{MalformedHeader, MissingHeader, SignatureMismatch};
+
         let headers: Vec<_> = request.headers.pairs().collect();
         let Request { body, url, method, .. } = *request;
         let request = Request { body, headers: headers.as_slice(), url, method };
-        Search { verifier: self, request, now }.run()
+        let Err(error) = self.verify_request(&request, now) else {
+            let message = "the request is authentic and fresh".to_owned();
+            return Diagnosis { cause: Cause::Valid, code: None, message, skew: None };
+        };
+        let (code, skew) = (error.code(), error.skew());
+        if !matches!(code, SignatureMismatch | MissingHeader | MalformedHeader) {
+            let cause = if skew.is_some() { Cause::ClockSkew } else { Cause::Rejected };
+            return Diagnosis { cause, code: Some(code), message: error.to_string(), skew };
+        }
+        let (budget, tried) = (budget(self, &request), RefCell::new(vec![self.clone()]));
+        Search { verifier: self, request, now, budget, tried }.explain(&error)
     }
 }

@@ -142,6 +142,8 @@ fn joined_fields(body: &[u8]) -> Option<Vec<u8>> {
     }
     let parts = |&(start, middle, end): &_| [&decoded[start..middle], &decoded[middle..end]];
     let mut fields = Vec::from_iter(bounds.iter().map(parts));
+    #[cfg(test)]
+    crate::diagnose::record(|tally| tally.sorted_fields += fields.len());
     fields.sort_unstable();
     fields.dedup();
     Some(fields.as_flattened().concat())

@@ -17,6 +17,8 @@ pub(crate) use secret::{
     ed25519_public_key, ed25519_secret_key, trim,
 };
 
+#[cfg(test)]
+use crate::diagnose::record;
 use crate::scheme::{Algorithm, SignatureBuffer};
 
 /// Key material. Every secret part is wiped on drop by its own type.
@@ -32,6 +34,18 @@ pub(crate) struct Pair<Public, Private> {
 }
 
 impl Key {
+    /// Whether both are known to accept the same signatures.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Hmac(ours), Self::Hmac(theirs)) => {
+                ours.mac(&[]).matches(theirs.mac(&[]).as_bytes())
+            }
+            (Self::Ed25519(ours), Self::Ed25519(theirs)) => ours.public == theirs.public,
+            (Self::P256(ours), Self::P256(theirs)) => ours.public == theirs.public,
+            _ => false,
+        }
+    }
+
     pub(crate) fn can_sign(&self) -> bool {
         match self {
             Self::Hmac(_) => true,
@@ -63,8 +77,13 @@ impl Key {
                 signature.len() == key.mac_length()
                     && mac.get_or_insert_with(|| key.mac(content)).matches(signature)
             }
-            Self::Ed25519(pair) => ed25519::Signature::from_slice(signature)
-                .is_ok_and(|signature| pair.public.multipart_verify(content, &signature).is_ok()),
+            Self::Ed25519(pair) => {
+                ed25519::Signature::from_slice(signature).is_ok_and(|signature| {
+                    #[cfg(test)]
+                    record(|tally| tally.curve_checks += 1);
+                    pair.public.multipart_verify(content, &signature).is_ok()
+                })
+            }
             Self::P256(pair) => ecdsa_p256::is_signed(&pair.public, content, signature),
         }
     }
@@ -94,6 +113,8 @@ impl HmacKey {
         fn run<M: Mac + Clone>(keyed: &M, content: &[&[u8]]) -> Digest {
             let mut mac = keyed.clone();
             for piece in content {
+                #[cfg(test)]
+                record(|tally| tally.hashed_bytes += piece.len());
                 mac.update(piece);
             }
             Digest::new(mac.finalize().as_bytes())

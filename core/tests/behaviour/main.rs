@@ -2,6 +2,7 @@
 
 mod allocator;
 mod custom_schemes;
+mod diagnosis;
 mod interop;
 mod limits;
 mod messages;
