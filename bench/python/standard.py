@@ -115,7 +115,7 @@ def other_uses(results: Results, size: int) -> None:
             return True
         return False
 
-    forged = headers_for(hookstamp.Webhook(bytes(32)), body)
+    forged = headers_for(hookstamp.Webhook(KEY[::-1]), body)
     same_call(results, "reject a forgery", size, True, partial(rejects, forged))
     if size == KB:
         unsigned = {name: value for name, value in headers.items() if "Webhook-" not in name}

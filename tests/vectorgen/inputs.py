@@ -33,6 +33,39 @@ def raw_secrets() -> Iterator[Vector]:
             yield change(vector, f"raw secret of {name}", "invalid_secret", secrets=raw(secret))
 
 
+def zero_keys() -> Iterator[Vector]:
+    """HMAC pads its key with NUL bytes, so each request here is one that anybody could sign."""
+    empty, zeros = keys.Key(b"", "", ""), bytes(32)
+    for scheme, secret in (
+        ("standard", f"whsec_{b64(zeros)}"),
+        ("standard", b64(bytes(16))),
+        ("standard", f"whsec_{b64(bytes(200))}"),
+        ("supabase", f"v1,whsec_{b64(zeros)}"),
+        ("openai", f"whsec_{b64(zeros)}"),
+        ("polar", f"whsec_{b64(zeros)}"),
+        ("polar", b64(zeros)),
+        ("adyen", zeros.hex()),
+        ("github", "\0"),
+        ("stripe", "\0" * 32 + "\n"),
+        ("woocommerce", "\0\0"),
+        ("paystack", "\0" * 128),
+        ("vercel", "undefined\0"),
+        ("standard", f"whsk_{b64(zeros)}"),
+        ("standard", f"whsk_{b64(zeros + keys.ed25519_public(zeros))}"),
+        ("discord", (zeros + keys.ed25519_public(zeros)).hex()),
+    ):
+        is_pair = scheme == "discord" or secret.startswith("whsk_")
+        vector = genuine(scheme) if is_pair else keyed(scheme, "", empty)
+        name = f"key of NUL bytes, {len(secret)} characters from {secret[:6]!a}"
+        yield change(vector, name, "invalid_secret", secrets=[secret])
+    for scheme in ("standard", "github", "adyen"):
+        for size in (1, 32, 65):
+            vector, secrets = keyed(scheme, "", empty), raw(bytes(size))
+            yield change(vector, f"raw key of {size} NUL bytes", "invalid_secret", secrets=secrets)
+        key = keys.Key(bytes(15) + b"\x01" + bytes(16), "", "")
+        yield change(keyed(scheme, "", key), "raw key with one bit set", "ok", secrets=raw(key.raw))
+
+
 def text_secrets() -> Iterator[Vector]:
     for scheme in ("standard", "stripe", "github", "polar", "openai", "adyen", "discord"):
         vector = genuine(scheme)
@@ -121,7 +154,7 @@ def bodies() -> Iterator[Vector]:
 
 
 def vectors() -> Iterator[Vector]:
-    for group in (raw_secrets, text_secrets, signature_headers, clocks, bodies):
+    for group in (raw_secrets, zero_keys, text_secrets, signature_headers, clocks, bodies):
         yield from group()
 
 

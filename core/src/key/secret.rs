@@ -88,9 +88,14 @@ impl Secret<'_> {
             Self::Text(text) => (Self::Text(trim(text)), trim(text).as_bytes()),
             Self::Raw(key) => (self, key.trim_ascii()),
         };
+        // HMAC pads a key with NUL bytes, so those at its end add nothing to it.
+        let is_filler = |byte: &&u8| **byte == 0 || byte.is_ascii_whitespace();
+        let visible =
+            &visible[..visible.len() - visible.iter().rev().take_while(is_filler).count()];
         if visible.is_empty() || visible == SECRET_PREFIX.as_bytes() || UNSET.contains(&visible) {
             return Err(Error::secret(
-                "it is empty, or the text of an unset variable: check that the environment has it",
+                "it is empty, only NUL bytes, or the text of an unset variable: check that the \
+                 environment has it",
             ));
         }
         let is_ed25519 = [PUBLIC_KEY_PREFIX, SECRET_KEY_PREFIX]
@@ -127,6 +132,7 @@ impl Secret<'_> {
             (KeyFormat::HtmlText, Self::Text(text)) => unescape_html(text),
             _ => None,
         };
+        [Some(&key), preferred.as_ref()].into_iter().flatten().try_for_each(|key| not_zero(key))?;
         let key_as_given = hmac(scheme.algorithm, &key);
         let is_prefixed = matches!(self, Self::Text(text) if text.starts_with(SECRET_PREFIX));
         Ok(match preferred {
@@ -181,6 +187,17 @@ impl Secret<'_> {
         joined.extend(text.lines().map(str::trim).filter(|line| !line.starts_with("-----")));
         Secret::Text(&joined).decode(format)
     }
+}
+
+/// To HMAC such a key is the empty one. It is also what a buffer holds before it is filled.
+fn not_zero(key: &[u8]) -> Result<()> {
+    if key.iter().all(|byte| *byte == 0) {
+        return Err(Error::secret(
+            "its key is only NUL bytes, so anyone could sign with it: copy the secret from the \
+             provider, or generate one",
+        ));
+    }
+    Ok(())
 }
 
 /// Drops surrounding whitespace, and the byte order mark that editors put at the start of a file.
@@ -255,7 +272,7 @@ pub(crate) fn ed25519_secret_key(text: &str) -> Result<ed25519::SigningKey> {
         .ok_or_else(|| Error::secret("a secret key starts with whsk_"))?;
     let bytes = decode_base64(encoded)?;
     if let Ok(seed) = bytes.as_slice().try_into() {
-        return Ok(ed25519::SigningKey::from_bytes(seed));
+        return not_zero(&bytes).map(|()| ed25519::SigningKey::from_bytes(seed));
     }
     ed25519_key_pair(bytes.as_slice().try_into().map_err(|_| {
         Error::secret("a whsk_ key holds a seed of 32 bytes, or the seed and then its public key")
@@ -263,6 +280,7 @@ pub(crate) fn ed25519_secret_key(text: &str) -> Result<ed25519::SigningKey> {
 }
 
 fn ed25519_key_pair(bytes: &[u8; 64]) -> Result<ed25519::SigningKey> {
+    not_zero(&bytes[..ed25519::SECRET_KEY_LENGTH])?;
     ed25519::SigningKey::from_keypair_bytes(bytes)
         .map_err(|_| Error::secret("its second half is not the public key of its first"))
 }

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hookstamp::ErrorCode::{InvalidArgument, InvalidSecret};
-use hookstamp::scheme::Algorithm;
+use hookstamp::scheme::{Algorithm, KeyFormat};
 use hookstamp::{Options, Scheme, Secret, Verifier, Window};
 use hookstamp_model::Case;
 use hookstamp_model::case::{NOW, SCHEMES};
@@ -22,6 +22,26 @@ fn an_unset_secret_is_refused_in_every_scheme() {
             }
         }
     }
+}
+
+#[test]
+fn a_key_of_nul_bytes_is_refused_in_every_scheme() {
+    for scheme in SCHEMES.iter() {
+        for zeros in [1, 16, 32, 64, 200].map(|length| vec![0; length]) {
+            let text = match scheme.description().key {
+                KeyFormat::Hex => "00".repeat(zeros.len()),
+                KeyFormat::Text | KeyFormat::HtmlText => "\0".repeat(zeros.len()),
+                _ if zeros.len() < 16 => continue,
+                _ => format!("whsec_{}", STANDARD.encode(&zeros)),
+            };
+            for secret in [Secret::Text(&text), Secret::Raw(&zeros)] {
+                let built = Verifier::with_options(scheme, [secret], &Options::default());
+                assert_fails(built, InvalidSecret, "");
+            }
+        }
+    }
+    let zero_seed = format!("whsk_{}", STANDARD.encode([0; 32]));
+    assert_fails(verifier("standard", &[&zero_seed]), InvalidSecret, "only NUL bytes");
 }
 
 #[test]

@@ -9,7 +9,8 @@ pub fn trim(text: &str) -> &str {
 /// The key that signs and then any other that verifies, or none if the secret is refused.
 pub fn hmac_keys(format: KeyFormat, text: &str) -> Vec<Vec<u8>> {
     let text = trim(text);
-    if ["", "whsec_", "undefined", "null", "None"].contains(&text)
+    let unpadded = text.trim_end_matches(|c: char| c == '\0' || c.is_ascii_whitespace());
+    if ["", "whsec_", "undefined", "null", "None"].contains(&unpadded)
         || text.starts_with("whpk_")
         || text.starts_with("whsk_")
     {
@@ -27,7 +28,8 @@ pub fn hmac_keys(format: KeyFormat, text: &str) -> Vec<Vec<u8>> {
         KeyFormat::Base64OrText => [plain, decoded],
         KeyFormat::HtmlText => [Some(unescape_html(text).into()), plain],
     };
-    keys.into_iter().flatten().collect()
+    let keys: Vec<Vec<u8>> = keys.into_iter().flatten().collect();
+    if keys.iter().any(|key| key.iter().all(|byte| *byte == 0)) { Vec::new() } else { keys }
 }
 
 /// Either alphabet, with as much of the padding as was kept.
