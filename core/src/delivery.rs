@@ -32,6 +32,12 @@ impl<'a> Delivery<'a> {
         self.id
     }
 
+    /// The unsigned headers that the event rests on, to keep for [`Scheme::event`].
+    #[doc(hidden)]
+    pub fn event_headers(&self) -> impl Iterator<Item = (&'a str, &'a [u8])> {
+        self.unsigned.pairs(self.scheme)
+    }
+
     /// When the request was signed, in Unix seconds, if the scheme signs a time.
     pub fn timestamp(&self) -> Option<i64> {
         self.timestamp

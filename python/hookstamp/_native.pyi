@@ -172,18 +172,16 @@ class Delivery:
         received_at: object = None,
         scope: str | None = None,
     ) -> Delivery: ...
-    @classmethod
+    @staticmethod
     def _stored(
-        cls,
         scheme: str,
         body: bytes,
+        *,
         id: str | None,
         topic: str | None,
+        event_type: str | None = None,
         timestamp: int | None = None,
         secret_index: int = 0,
-        attempt: int | None = None,
-        received_at: object = None,
-        scope: str | None = None,
     ) -> Delivery: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...

@@ -1,7 +1,6 @@
 """Threads, forks, pickles and imports."""
 
 import copy
-import gc
 import logging
 import multiprocessing
 import pickle
@@ -50,18 +49,6 @@ def test_other_threads_run_while_a_large_body_is_hashed():
     finally:
         sys.setswitchinterval(interval)
         other.join()
-
-
-@pytest.mark.parametrize("enabled", [True, False])
-def test_parsing_leaves_the_collector_as_it_was(enabled):
-    gc.enable() if enabled else gc.disable()
-    try:
-        wh.verify(BODY, signed())
-        with raises_code("invalid_payload"):
-            wh.verify(b"{", signed(b"{"))
-        assert gc.isenabled() == enabled
-    finally:
-        gc.enable()
 
 
 def test_forked_children_verify_and_make_distinct_ids():

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import pickle
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,8 @@ def run_verify(vector):
     context = given(vector, "now", "url", "method")
     delivery = build(vector).verify_delivery(body_of(vector), vector["headers"], **context)
     expected = vector.get("delivery", {})
-    assert {name: getattr(delivery, name) for name in expected} == expected
+    for held in (delivery, pickle.loads(pickle.dumps(delivery))):
+        assert {name: getattr(held, name) for name in expected} == expected
     assert delivery.body == body_of(vector)
 
 

@@ -1,6 +1,8 @@
 //! What a successful check returns.
 
-use hookstamp::{Scheme, escape, receipt};
+use std::borrow::Cow;
+
+use hookstamp::{Event, Scheme, escape};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
@@ -13,16 +15,18 @@ use crate::json;
 #[pyclass(frozen, weakref, module = "hookstamp")]
 #[derive(Debug)]
 pub(crate) struct Delivery {
-    /// The id that the signature covers, or None.
-    #[pyo3(get)]
-    id: Option<String>,
+    /// The id in the signed header.
+    header_id: Option<String>,
+    /// The unsigned headers that the topic and the key rest on, as they were when it was verified.
+    event_headers: Vec<(String, Vec<u8>)>,
+    /// What an inbox stored, which its body alone may not give.
+    stored: Option<Stored>,
     /// When it was signed, in Unix seconds, or None if the scheme signs no time.
     #[pyo3(get)]
     timestamp: Option<i64>,
     /// The position of the secret that matched.
     #[pyo3(get)]
     secret_index: usize,
-    topic: Option<String>,
     /// A `bytes` or a `str`, so it cannot change.
     source: Py<PyAny>,
     scheme: Scheme,
@@ -43,11 +47,22 @@ pub(crate) struct Delivery {
     scope: Option<Py<PyAny>>,
 }
 
+#[derive(Clone, Debug, FromPyObject, IntoPyObject, IntoPyObjectRef)]
+#[pyo3(from_item_all)]
+struct Stored {
+    id: Option<String>,
+    event_type: Option<String>,
+    topic: Option<String>,
+}
+
 impl Delivery {
     /// `body` must be frozen, and the one that was checked.
     pub(crate) fn new(checked: &hookstamp::Delivery<'_>, body: &Body, scheme: &Scheme) -> Self {
         Self {
-            id: checked.header_id().map(str::to_owned),
+            header_id: checked.header_id().map(str::to_owned),
+            event_headers: (checked.event_headers())
+                .map(|(name, value)| (name.to_owned(), value.to_vec()))
+                .collect(),
             timestamp: checked.timestamp(),
             secret_index: checked.secret_index(),
             ..Self::of(body.object().clone().unbind(), scheme.clone())
@@ -60,10 +75,11 @@ impl Delivery {
 
     fn of(source: Py<PyAny>, scheme: Scheme) -> Self {
         Self {
-            id: None,
+            header_id: None,
+            event_headers: Vec::new(),
+            stored: None,
             timestamp: None,
             secret_index: 0,
-            topic: None,
             source,
             scheme,
             headers: None,
@@ -74,13 +90,27 @@ impl Delivery {
         }
     }
 
-    /// The arguments of `_stored` that make the same event.
-    fn event<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let Self { id, timestamp, secret_index, .. } = self;
-        (self._scheme_source(), self.body(py)?, id, self.topic(py)?, timestamp, secret_index)
-            .into_pyobject(py)
+    /// Scans the body for one of the event's names.
+    fn read<'py>(
+        &self,
+        py: Python<'py>,
+        name: impl for<'a> FnOnce(&Event<'a>) -> Option<Cow<'a, str>>,
+    ) -> PyResult<Text<'py>> {
+        let body = Body::borrow(self.source.bind(py))?;
+        let event =
+            self.scheme.event(self.header_id.as_deref(), body.as_bytes(), &self.event_headers);
+        Ok(name(&event).map(|name| PyString::new(py, &name)))
+    }
+
+    /// The arguments of `_restore` that make the same event.
+    fn fields<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let Self { header_id, timestamp, secret_index, event_headers, stored, .. } = self;
+        let (body, scheme) = (self.body(py)?, self._scheme_source());
+        (header_id, timestamp, secret_index, body, scheme, event_headers, stored).into_pyobject(py)
     }
 }
+
+type Text<'py> = Option<Bound<'py, PyString>>;
 
 #[pymethods]
 impl Delivery {
@@ -100,27 +130,40 @@ impl Delivery {
         self.scheme.name()
     }
 
-    /// The event's type, found without parsing the rest of the body, or None.
+    /// The provider's id for the event, if it is signed, or None.
     #[getter]
-    fn event_type<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyString>>> {
-        let body = Body::borrow(self.source.bind(py))?;
-        Ok(self.scheme.event_type(body.as_bytes()).map(|name| PyString::new(py, &name)))
-    }
-
-    /// The provider's full name for the event, or None.
-    #[getter]
-    fn topic<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyString>>> {
-        match &self.topic {
-            Some(topic) => Ok(Some(PyString::new(py, topic))),
-            None => self.event_type(py),
+    fn id<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        match &self.stored {
+            Some(Stored { id, .. }) => Ok(id.as_ref().map(|id| PyString::new(py, id))),
+            None => self.read(py, |event| event.id()),
         }
     }
 
-    /// What identifies the event in a duplicate store.
+    /// The event's type, found without parsing the rest of the body, or None.
     #[getter]
-    fn _key(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        let body = Body::borrow(self.source.bind(py))?;
-        Ok(receipt::event_key_of(self.id.as_deref(), body.as_bytes()))
+    fn event_type<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        match &self.stored {
+            Some(Stored { event_type: Some(name), .. }) => Ok(Some(PyString::new(py, name))),
+            _ => self.read(py, |event| event.event_type()),
+        }
+    }
+
+    /// The provider's full name for the event, or None. It may rest on an unsigned header.
+    #[getter]
+    fn topic<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        match &self.stored {
+            Some(Stored { topic, .. }) => Ok(topic.as_ref().map(|name| PyString::new(py, name))),
+            None => self.read(py, |event| event.topic()),
+        }
+    }
+
+    /// What identifies the event in a duplicate store. An inbox's entry has been through one.
+    #[getter]
+    fn _key<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        match self.stored {
+            Some(_) => Ok(None),
+            None => self.read(py, |event| event.key().map(Cow::from)),
+        }
     }
 
     /// The scheme as `_stored` takes it.
@@ -129,9 +172,9 @@ impl Delivery {
         arguments::scheme_source(&self.scheme)
     }
 
-    /// Parses the body. Raises WebhookPayloadError if it is not JSON.
+    /// Parses the body, or its form's payload. Raises WebhookPayloadError if that is not JSON.
     fn json<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::parse(py, Body::borrow(self.source.bind(py))?.as_bytes())
+        json::parse(py, &self.scheme.payload(Body::borrow(self.source.bind(py))?.as_bytes()))
     }
 
     /// A copy that also holds what is given.
@@ -147,8 +190,9 @@ impl Delivery {
     ) -> Self {
         let held = |value: &Option<Py<PyAny>>| value.as_ref().map(|value| value.clone_ref(py));
         Self {
-            id: self.id.clone(),
-            topic: self.topic.clone(),
+            header_id: self.header_id.clone(),
+            event_headers: self.event_headers.clone(),
+            stored: self.stored.clone(),
             source: self.source.clone_ref(py),
             scheme: self.scheme.clone(),
             headers: headers.or_else(|| held(&self.headers)),
@@ -160,33 +204,51 @@ impl Delivery {
         }
     }
 
-    /// A delivery that was verified earlier, from an inbox's entry or a pickle.
-    #[classmethod]
-    #[pyo3(signature = (
-        scheme, body, id, topic, timestamp=None, secret_index=0,
-        attempt=None, received_at=None, scope=None,
-    ))]
-    #[allow(clippy::too_many_arguments)]
+    /// The delivery in an inbox's entry.
+    #[staticmethod]
+    #[pyo3(signature = (scheme, body, *, id, topic, event_type=None, timestamp=None, secret_index=0))]
     fn _stored(
-        _class: &Bound<'_, PyType>,
         scheme: Argument,
         body: Py<PyBytes>,
         id: Option<String>,
         topic: Option<String>,
+        event_type: Option<String>,
         timestamp: Option<i64>,
         secret_index: usize,
+    ) -> PyResult<Self> {
+        let bare = Self::of(body.into_any(), arguments::scheme(Some(scheme))?);
+        Ok(Self { stored: Some(Stored { id, event_type, topic }), timestamp, secret_index, ..bare })
+    }
+
+    /// The delivery in a pickle.
+    #[classmethod]
+    #[pyo3(signature = (
+        header_id, timestamp, secret_index, body, scheme,
+        event_headers=Vec::new(), stored=None, attempt=None, received_at=None, scope=None,
+    ))]
+    #[allow(clippy::too_many_arguments)]
+    fn _restore(
+        _class: &Bound<'_, PyType>,
+        header_id: Option<String>,
+        timestamp: Option<i64>,
+        secret_index: usize,
+        body: Py<PyBytes>,
+        scheme: Argument,
+        event_headers: Vec<(String, Vec<u8>)>,
+        stored: Option<Stored>,
         attempt: Option<Py<PyAny>>,
         received_at: Option<Py<PyAny>>,
         scope: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let bare = Self::of(body.into_any(), arguments::scheme(Some(scheme))?);
-        Ok(Self { id, topic, timestamp, secret_index, attempt, received_at, scope, ..bare })
+        let event = Self { header_id, timestamp, secret_index, event_headers, stored, ..bare };
+        Ok(Self { attempt, received_at, scope, ..event })
     }
 
     /// The headers stay behind, since they may hold credentials, and so does the transaction.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let arguments = self.event(py)?.add((&self.attempt, &self.received_at, &self.scope))?;
-        (py.get_type::<Self>().getattr("_stored")?, arguments).into_pyobject(py)
+        let arguments = self.fields(py)?.add((&self.attempt, &self.received_at, &self.scope))?;
+        (py.get_type::<Self>().getattr("_restore")?, arguments).into_pyobject(py)
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -194,7 +256,7 @@ impl Delivery {
         Ok(format!(
             "<Delivery scheme={} id={} timestamp={} secret_index={} body={} bytes>",
             escape(self.scheme.name().as_bytes()),
-            self.id.as_ref().map_or_else(none, |id| escape(id.as_bytes())),
+            self.id(py)?.map_or_else(none, |id| escape(id.to_string().as_bytes())),
             self.timestamp.map_or_else(none, |seconds| seconds.to_string()),
             self.secret_index,
             Body::borrow(self.source.bind(py))?.as_bytes().len(),
@@ -202,11 +264,11 @@ impl Delivery {
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        self.event(py)?.eq(other.event(py)?)
+        self.fields(py)?.eq(other.fields(py)?)
     }
 
     fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
-        (self.timestamp, self.body(py)?).into_pyobject(py)?.hash()
+        (&self.header_id, self.timestamp, self.body(py)?).into_pyobject(py)?.hash()
     }
 
     /// A framework's headers can lead back to the request, and so to the delivery.

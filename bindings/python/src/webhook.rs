@@ -202,7 +202,7 @@ impl Webhook {
         if !json_parse.0 || body.as_bytes().is_empty() {
             return Ok(None);
         }
-        json::parse(py, body.as_bytes()).map(Some)
+        json::parse(py, &keyed.verifier.scheme().payload(body.as_bytes())).map(Some)
     }
 
     /// Checks a request and returns its Delivery, parsing nothing.

@@ -28,6 +28,14 @@ impl<'a> Unsigned<'a> {
         found
     }
 
+    /// Pairs in which `find` finds the same again.
+    pub(crate) fn pairs(self, scheme: &Scheme) -> impl Iterator<Item = (&str, &'a [u8])> {
+        let names = scheme.event_header_names();
+        let first_id_name = names.get(scheme.description().topic_headers.len());
+        let pairs = [names.first().zip(trimmed(self.topic)), first_id_name.zip(self.delivery_id())];
+        pairs.into_iter().flatten().map(|(name, value)| (name.as_str(), value))
+    }
+
     pub(super) fn topic(&self) -> Option<&'a str> {
         str::from_utf8(trimmed(self.topic)?).ok()
     }
