@@ -36,6 +36,8 @@ mod event;
 mod generate;
 #[doc(hidden)]
 pub mod headers;
+#[doc(hidden)]
+pub mod inbox;
 mod irregular;
 pub mod json;
 mod key;

@@ -17,7 +17,7 @@ lint-receivers: venv
 
 TEST += test-store test-receivers
 test-store:
-	cargo test --locked -p hookstamp-store
+	scripts/with-postgres cargo test --locked -p hookstamp-store --features postgres
 
 test-receivers: demo
 	$(PYTHON_WITH_SERVERS) -m pytest -q tests/receivers

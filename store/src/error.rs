@@ -1,14 +1,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use hookstamp::receipt::FORMAT_VERSION;
 use rusqlite::ErrorCode;
 
 /// The store could not be opened, or could not take a step.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StoreError {
     path: PathBuf,
-    fault: Fault,
+    fault: Arc<Fault>,
 }
 
 #[derive(Debug)]
@@ -16,14 +16,15 @@ pub(crate) enum Fault {
     NotAFile,
     Url,
     ForeignDatabase,
-    OtherVersion(u32),
+    Missing,
+    OtherVersion { found: u32, known: u32 },
     Io(std::io::Error),
     Sqlite(rusqlite::Error),
 }
 
 impl StoreError {
     pub(crate) fn new(path: &Path, fault: Fault) -> Self {
-        Self { path: path.to_owned(), fault }
+        Self { path: path.to_owned(), fault: Arc::new(fault) }
     }
 }
 
@@ -48,7 +49,7 @@ impl From<rusqlite::Error> for Fault {
 
 impl fmt::Display for StoreError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cause = match &self.fault {
+        let cause = match &*self.fault {
             // A URL may hold a password, so it is not repeated.
             Fault::Url => {
                 return formatter.write_str(
@@ -59,8 +60,9 @@ impl fmt::Display for StoreError {
             Fault::ForeignDatabase => {
                 "it is another program's database; give the store a file of its own".to_owned()
             }
-            Fault::OtherVersion(version) => format!(
-                "it has format {version}, and this release reads format {FORMAT_VERSION}; \
+            Fault::Missing => "there is no inbox there".to_owned(),
+            Fault::OtherVersion { found, known } => format!(
+                "it has format {found}, and this release reads format {known}; \
                  use the release that wrote it, or a new file"
             ),
             Fault::Io(error) => error.to_string(),

@@ -1,5 +1,5 @@
-//! Hookstamp's embedded duplicate store: one SQLite file, shared by the threads and processes of
-//! one host, and safe to open before a `fork`.
+//! Hookstamp's embedded stores: the duplicate store and the inbox. Each is one SQLite file, shared
+//! by the threads and processes of one host, and safe to open before a `fork`.
 //!
 //! ```
 //! use hookstamp::Verifier;
@@ -23,77 +23,50 @@
 mod connections;
 mod database;
 mod error;
+mod file;
+mod inbox;
 mod pruning;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use hookstamp::receipt::{ClaimState, STORE_TIMEOUT_SECONDS, Step, Ticket};
+use hookstamp::receipt::{ClaimState, Step, Ticket};
 
-use connections::Slot;
+use connections::{Slot, deadline};
 use database::Database;
-use error::Fault;
 pub use error::StoreError;
-
-// A write takes microseconds, so SQLite's own busy handler, which starts at a millisecond,
-// sleeps far too long.
-const FIRST_PAUSE: Duration = Duration::from_micros(20);
-const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+#[cfg(feature = "postgres")]
+pub use inbox::PostgresInbox;
+pub use inbox::{Listener, SqliteInbox};
 
 /// An open store. Clones share one connection.
 #[derive(Clone, Debug)]
 pub struct SqliteStore {
-    slot: Arc<Slot>,
+    slot: Arc<Slot<Database>>,
 }
 
 impl SqliteStore {
     /// Opens the store, creating the file if need be. It must be on a local disk.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let path = path.as_ref();
-        if path == Path::new("") || path == Path::new(":memory:") {
-            return Err(StoreError::new(path, Fault::NotAFile));
-        }
-        if path.to_string_lossy().contains("://") {
-            return Err(StoreError::new(Path::new("URL"), Fault::Url));
-        }
-        // Connections are reopened later, when the working directory may be another.
-        let path = std::path::absolute(path).map_err(|io| StoreError::new(path, Fault::Io(io)))?;
-        let store = Self { slot: Arc::new(Slot::new(path)) };
-        store.when_free(|_| Ok(()))?;
-        Ok(store)
+        let slot = Slot::new(path.as_ref(), Database::open)?;
+        slot.when_free(deadline(), |_| Ok(()))?;
+        Ok(Self { slot: Arc::new(slot) })
     }
 
     /// Takes one step, and gives the state if it is a claim.
     ///
-    /// This blocks while another process writes, for [`STORE_TIMEOUT_SECONDS`] at most.
+    /// This blocks while another process writes, for the store's timeout at most.
     pub fn run(&self, step: Step, ticket: &Ticket) -> Result<Option<ClaimState>, StoreError> {
-        self.when_free(|database| database.write(|writer| writer.run(step, ticket)))
+        self.slot
+            .when_free(deadline(), |database| database.write(|writer| writer.run(step, ticket)))
     }
 
     /// Takes the steps in order in one transaction, which costs less than one for each.
     pub fn run_all(&self, steps: &[(Step, Ticket)]) -> Result<Vec<Option<ClaimState>>, StoreError> {
-        self.when_free(|database| {
+        self.slot.when_free(deadline(), |database| {
             database.write(|writer| {
                 steps.iter().map(|(step, ticket)| writer.run(*step, ticket)).collect()
             })
         })
-    }
-
-    fn when_free<T>(
-        &self,
-        work: impl Fn(&mut Database) -> Result<T, Fault>,
-    ) -> Result<T, StoreError> {
-        let deadline = Instant::now() + Duration::from_secs(STORE_TIMEOUT_SECONDS);
-        let mut pause = FIRST_PAUSE;
-        loop {
-            match self.slot.with_database(&work) {
-                Err(fault) if fault.is_busy() && Instant::now() < deadline => {
-                    std::thread::sleep(pause);
-                    pause = LONGEST_PAUSE.min(pause * 2);
-                }
-                result => return result.map_err(|fault| StoreError::new(self.slot.path(), fault)),
-            }
-        }
     }
 }

@@ -42,6 +42,8 @@ pub use receiver::{Decision, Incoming, Receiver, ReceiverOptions, StoreKind, hea
 pub use redis::RedisCall;
 pub use ticket::{ClaimState, FORMAT_VERSION, Step, Ticket, event_key, event_key_of};
 
+pub(crate) use ticket::check_names;
+
 /// How long a store may take over one step before it counts as down. A claim and its record
 /// both fit in the 10 seconds that senders commonly wait.
 pub const STORE_TIMEOUT_SECONDS: u64 = 3;

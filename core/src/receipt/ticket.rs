@@ -140,17 +140,28 @@ pub struct Ticket {
     terms: Terms,
 }
 
+/// Refuses a scope or a key of the user's under which distinct events would be taken for one.
+pub(crate) fn check_names(scope: Option<&str>, key: Option<&str>) -> Result<()> {
+    if scope.is_some_and(|scope| scope.trim().is_empty()) {
+        return Err(Error::argument("the scope is empty"));
+    }
+    match key.filter(|key| !tells_apart(key)) {
+        Some(key) => Err(Error::argument(format!(
+            "the duplicate key is \"{}\", which does not tell one event from another",
+            escape(key.as_bytes())
+        ))),
+        None => Ok(()),
+    }
+}
+
 impl Ticket {
+    /// A ticket for a transaction, which has no lease.
+    pub(crate) fn lasting(scope: &str, key: &str, retention_ms: u64) -> Result<Self> {
+        Self::new(scope, key, Terms { lease_ms: 0, retention_ms })
+    }
+
     pub(super) fn new(scope: &str, key: &str, terms: Terms) -> Result<Self> {
-        if scope.trim().is_empty() {
-            return Err(Error::argument("the scope is empty"));
-        }
-        if !tells_apart(key) {
-            return Err(Error::argument(format!(
-                "the duplicate key is \"{}\", which does not tell one event from another",
-                escape(key.as_bytes())
-            )));
-        }
+        check_names(Some(scope), Some(key))?;
         let hash = Sha256::new()
             .chain_update((scope.len() as u64).to_be_bytes())
             .chain_update(scope)
