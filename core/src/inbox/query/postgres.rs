@@ -37,7 +37,8 @@ CREATE TABLE IF NOT EXISTS hookstamp_inbox (
     request text NOT NULL,
     body bytea NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_analyze_scale_factor = 0.02);
-CREATE INDEX IF NOT EXISTS hookstamp_inbox_queue ON hookstamp_inbox (inbox, status, source, due_at);
+CREATE INDEX IF NOT EXISTS hookstamp_inbox_queue
+    ON hookstamp_inbox (inbox, status, source, due_at, number);
 CREATE TABLE IF NOT EXISTS hookstamp_inbox_format (version integer PRIMARY KEY);
 INSERT INTO hookstamp_inbox_format SELECT 1 WHERE NOT EXISTS (SELECT FROM hookstamp_inbox_format);";
 

@@ -50,7 +50,7 @@ impl Builder {
         format!(
             "SELECT number FROM hookstamp_inbox
              WHERE inbox = {inbox} AND source = {source} AND {condition} AND due_at >= {floor}
-             ORDER BY due_at LIMIT (SELECT {limit}) {}",
+             ORDER BY due_at, number LIMIT (SELECT {limit}) {}",
             self.skip_locked()
         )
     }
