@@ -175,6 +175,12 @@ impl<'a> Presented<'a> {
         }
     }
 
+    /// Whether any signature is of the right form for one of the keys.
+    pub(crate) fn has_usable_signature(&self, mut key_tags: impl Iterator<Item = Tag>) -> bool {
+        let is_usable = |text| self.scheme.decode_signature(text, &mut [0; _]).is_some();
+        key_tags.any(|tag| self.signatures(tag).any(is_usable))
+    }
+
     /// Why no signature matched, as far as that costs nothing to know.
     #[cold]
     pub(crate) fn mismatch(&self, key_tags: impl Iterator<Item = Tag> + Clone) -> Error {
@@ -185,8 +191,7 @@ impl<'a> Presented<'a> {
         let has = |tag| self.signatures(tag).next().is_some();
         let holds = |wanted| key_tags.clone().any(|tag| tag == wanted);
         let description = self.scheme.description();
-        let is_usable = |text| self.scheme.decode_signature(text, &mut [0; _]).is_some();
-        if key_tags.clone().any(|tag| self.signatures(tag).any(is_usable)) {
+        if self.has_usable_signature(key_tags.clone()) {
             Error::unexplained_mismatch(if self.scheme.needs_url() {
                 "no signature matches: check that the secret is this endpoint's, that the body is \
                  the raw bytes and that the URL is the public one; `diagnose` tries the usual slips"

@@ -1,42 +1,34 @@
-"""What every adapter does, whatever the framework. The decisions are the core's."""
-
-from __future__ import annotations
+"""One route's settings, and what every adapter does with them. The decisions are the core's."""
 
 import functools
 import inspect
 import itertools
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict, TypeVar
+from annotationlib import Format
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any, TypedDict
 
-from ._async_stores import async_store
+from ._life import Life
 from ._native import (
     BODY_TIMEOUT_SECONDS,
     Answer,
     Delivery,
     Job,
     Receiver,
-    Ticket,
+    Refusal,
     Webhook,
     WebhookConfigError,
-    is_success,
+    default_scope,
 )
-from ._stores import Step, StoreArgument, open_store, require_blocking, store_kind
+from ._steps import NO_STEPS, Steps
+from ._stores import OpenStore, SharedStore, StoreArgument, open_store, store_kind
+from ._url import plain_path
 
-if TYPE_CHECKING:
-    from ._native import _Duration
-
-Handler = Callable[..., Any]
-Handlers = Handler | Mapping[str, Handler]
-Source = Webhook | Callable[[Any], Webhook | Awaitable[Webhook | None] | None]
-
-
-class HasStatus(Protocol):
-    @property
-    def status_code(self) -> int: ...
-
-
-ResponseT = TypeVar("ResponseT", bound=HasStatus)
+type Handler = Callable[..., Any]
+type Handlers = Handler | Mapping[str, Handler]
+type Source = Webhook | Callable[[Any], Webhook | Awaitable[Webhook | None] | None]
+type Duration = float | timedelta
 
 
 class Options(TypedDict, total=False):
@@ -46,8 +38,9 @@ class Options(TypedDict, total=False):
     scope: str | Callable[[Any], str] | None
     key: Callable[[Delivery], str] | None
     events: Sequence[str] | None
-    lease: _Duration | None
-    retention: _Duration | None
+    trust_headers: bool | None
+    lease: Duration | None
+    retention: Duration | None
     public_url: str | None
     verify_token: str | None
     on_verification_token: Callable[[str], object] | None
@@ -67,13 +60,15 @@ class Route:
         self,
         source: Source,
         handlers: Handlers,
+        steps_for: Callable[[OpenStore], Steps],
         *,
         store: StoreArgument | None = None,
         scope: str | Callable[[Any], str] | None = None,
         key: Callable[[Delivery], str] | None = None,
         events: Sequence[str] | None = None,
-        lease: _Duration | None = None,
-        retention: _Duration | None = None,
+        trust_headers: bool | None = None,
+        lease: Duration | None = None,
+        retention: Duration | None = None,
         public_url: str | None = None,
         verify_token: str | None = None,
         on_verification_token: Callable[[str], object] | None = None,
@@ -100,13 +95,16 @@ class Route:
             has_key=key is not None,
             has_tenants=not isinstance(source, Webhook),
             events=list(handlers) if isinstance(handlers, Mapping) else events,
+            trust_headers=trust_headers,
             lease=lease,
             retention=retention,
             public_url=public_url,
             verify_token=verify_token,
         )
-        if isinstance(source, Webhook):
-            self.receiver.check(source)
+        only_webhook = source if isinstance(source, Webhook) else None
+        if only_webhook is not None:
+            self.receiver.check(only_webhook)
+        self.may_want_final_status = self.receiver.may_want_final_status(only_webhook)
         # A job names its handler by the position of the pattern that matched.
         if isinstance(handlers, Mapping):
             self.handlers = list(handlers.values())
@@ -124,13 +122,10 @@ class Route:
         self._only_handler = None if isinstance(handlers, Mapping) else handlers
         self._scope, self._key = scope, key
         self._logger = logger or logging.getLogger("hookstamp")
-        self.has_store = store is not None
-        self._store = None if store is None else open_store(store)
-        self._async_store = None if self._store is None else async_store(self._store)
-
-    def require_blocking_store(self) -> None:
-        if self._store is not None:
-            require_blocking(self._store)
+        opened = None if store is None else open_store(store)
+        self._steps = NO_STEPS if opened is None else steps_for(opened)
+        self._has_default_scope = opened is not None and scope is None
+        self.has_users_own_store = isinstance(opened, SharedStore) and opened.is_users_own
 
     def name(self, view: Handler) -> Handler:
         """Frameworks tell routes apart by the name of the view."""
@@ -139,106 +134,33 @@ class Route:
             functools.update_wrapper(view, self._only_handler)
         return view
 
-    def log(self, record: tuple[int, str]) -> None:
-        self._logger.log(record[0], "%s", record[1])
+    def log(self, record: tuple[int, str] | None) -> None:
+        if record is not None:
+            self._logger.log(record[0], "%s", record[1])
 
-    def run(
-        self,
-        job: Job,
-        request: object,
-        handle: Callable[[], ResponseT],
-        keep_undo: Callable[[Callable[[], None]], None] | None = None,
-    ) -> ResponseT | Answer:
-        """Claims the event, runs `handle`, and records the outcome before anything is sent.
+    def tenant(self, found: object) -> Webhook | Answer:
+        """Takes what a tenant function returned."""
+        if found is None:
+            return self.receiver.refuse(None, Refusal.UNKNOWN_TENANT)
+        if not isinstance(found, Webhook):
+            raise WebhookConfigError(
+                f"the tenant function must return a Webhook or None, not {type(found).__name__}"
+            )
+        return found
 
-        After a success, `keep_undo` is given a function that forgets the record again.
-        """
-        store = self._store
-        if store is None or (ticket := self._ticket(job, request)) is None:
-            return handle()
-        try:
-            answer = job.claimed(store.run("claim", ticket))
-        except Exception as error:
-            return job.store_down(_describe(error))
-        if answer is not None:
-            return answer
-
-        def record(step: Step) -> None:
-            try:
-                store.run(step, ticket)
-            except Exception as error:
-                self.log(job.store_failed(step, _describe(error)))
-
-        succeeded = False
-        try:
-            response = handle()
-            succeeded = is_success(response.status_code)
-            return response
-        finally:
-            record(self._last_step(job, succeeded))
-            if succeeded and keep_undo is not None:
-                keep_undo(lambda: record("forget"))
-
-    async def run_async(
-        self, job: Job, request: object, handle: Callable[[], Awaitable[ResponseT]]
-    ) -> ResponseT | Answer:
-        """`run`, for an event loop."""
-        store = self._async_store
-        if store is None or (ticket := self._ticket(job, request)) is None:
-            return await handle()
-        try:
-            answer = job.claimed(await store.run("claim", ticket))
-        except Exception as error:
-            return job.store_down(_describe(error))
-        if answer is not None:
-            return answer
-        succeeded = False
-        try:
-            response = await handle()
-            succeeded = is_success(response.status_code)
-            return response
-        finally:
-            step = self._last_step(job, succeeded)
-            try:
-                await store.run(step, ticket)
-            except Exception as error:
-                self.log(job.store_failed(step, _describe(error)))
-
-    def _ticket(self, job: Job, request: object) -> Ticket | None:
+    def begin(self, job: Job, request: object, parameters: Iterable[tuple[object, object]]) -> Life:
+        """Calls the user's `scope` and `key`. `parameters` is as for `plain_path`."""
         scope, key = self._scope, self._key
-        return job.ticket(
-            require_text("scope", scope(request)) if callable(scope) else scope,
-            None if key is None else require_text("key", key(job.delivery)),
-        )
-
-    def _last_step(self, job: Job, succeeded: bool) -> Step:
-        if succeeded:
-            return "done"
-        self.log(job.handler_failed())
-        return "release"
+        if callable(scope):
+            scope = require_text("scope", scope(request))
+        elif self._has_default_scope and (path := plain_path(job.target, parameters)) is not None:
+            scope = default_scope(job.webhook, path)
+        first = job.start(scope, None if key is None else require_text("key", key(job.delivery)))
+        return Life(job, first, self._steps, self.log)
 
 
-def view_or_decorator(
-    make_view: Callable[[Route], Handler],
-    source: Source,
-    handlers: Handlers | None,
-    options: Options,
-) -> Any:
-    def decorate(handlers: Handlers) -> Handler:
-        return make_view(Route(source, handlers, **options))
-
-    return decorate if handlers is None else decorate(handlers)
-
-
-def tenant(found: object) -> Webhook | Answer:
-    """Takes what a tenant function returned."""
-    if found is None:
-        return Answer.unknown_tenant()
-    if not isinstance(found, Webhook):
-        raise WebhookConfigError(
-            f"the tenant function must return a Webhook or None, not {type(found).__name__}"
-        )
-    return found
+def view_or_decorator(make_view: Callable[[Handlers], Handler], handlers: Handlers | None) -> Any:
+    return make_view if handlers is None else make_view(handlers)
 
 
 def require_text(name: str, value: object) -> str:
@@ -257,11 +179,9 @@ def is_async(function: object) -> bool:
 def takes_view_arguments(handler: Handler) -> bool:
     """Whether it takes more than the delivery."""
     try:
-        parameters = inspect.signature(handler).parameters.values()
+        parameters = inspect.signature(
+            handler, annotation_format=Format.FORWARDREF
+        ).parameters.values()
     except ValueError:
         return False
     return len(parameters) > 1 or any(p.kind is p.VAR_POSITIONAL for p in parameters)
-
-
-def _describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -1,19 +1,15 @@
-"""Puts SQLite, Redis and the user's own stores behind one blocking call: `run(step, ticket)`."""
+"""Puts SQLite, Redis and the user's own stores behind one call: `run(step, ticket)`."""
 
-from __future__ import annotations
-
-import functools
 import inspect
 import os
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from ._native import STORE_TIMEOUT_SECONDS, SqliteStore, Ticket, WebhookConfigError, claim_state
+from ._native import SqliteStore, Ticket, WebhookConfigError
 
-Step = Literal["claim", "done", "release", "forget"]
-ClaimState = Literal["new", "done", "busy"]
+type Step = Literal["claim", "done", "release", "forget"]
+type ClaimState = Literal["new", "done", "busy"]
 STEPS: tuple[Step, ...] = ("claim", "done", "release", "forget")
 
 
@@ -40,24 +36,20 @@ class RedisClient(Protocol):
     execute_command: Any
 
 
-StoreArgument = str | os.PathLike[str] | RedisClient | Store
+type StoreArgument = str | os.PathLike[str] | RedisClient | Store
 
 
 @dataclass(frozen=True)
 class SharedStore:
     """A store outside this process, reached through the user's object."""
 
-    send: Callable[[Step, Ticket], Any]
+    run: Callable[[Step, Ticket], Any]
     is_async: bool
-
-    def run(self, step: Step, ticket: Ticket) -> ClaimState | None:
-        return _read_reply(step, self.send(step, ticket))
-
-    async def run_async(self, step: Step, ticket: Ticket) -> ClaimState | None:
-        return _read_reply(step, await self.send(step, ticket))
+    # It may depend on the request's thread, as a Django connection or Flask's `g` does.
+    is_users_own: bool
 
 
-OpenStore = SqliteStore | SharedStore
+type OpenStore = SqliteStore | SharedStore
 
 
 def store_kind(store: StoreArgument | None) -> Literal["embedded", "shared"] | None:
@@ -83,47 +75,16 @@ def open_store(store: Any) -> OpenStore:
     )
 
 
-def require_blocking(store: OpenStore) -> OpenStore:
-    if isinstance(store, SharedStore) and store.is_async:
-        raise WebhookConfigError(
-            "this store is async, and there is no event loop here for it to run on: "
-            "use a sync one, such as redis.Redis"
-        )
-    return store
-
-
 def _redis_store(client: RedisClient) -> SharedStore:
-    def send(step: Step, ticket: Ticket) -> Any:
+    def run(step: Step, ticket: Ticket) -> Any:
         script, key, arguments = ticket.redis(step)
         return client.eval(script, 1, key, *arguments)
 
-    if inspect.iscoroutinefunction(client.execute_command):
-        return SharedStore(send, is_async=True)
-    threads = thread_pool()
-
-    def send_in_time(step: Step, ticket: Ticket) -> Any:
-        # Left to its own timeouts and retries, redis-py holds a worker for a minute or for ever.
-        reply = threads().submit(send, step, ticket)
-        try:
-            return reply.result(STORE_TIMEOUT_SECONDS)
-        except BaseException:
-            if step == "claim" and not reply.cancel():
-                # It may have gone through all the same, and nobody is left to handle the event.
-                reply.add_done_callback(lambda _: threads().submit(send, "release", ticket))
-            raise
-
-    return SharedStore(send_in_time, is_async=False)
-
-
-def thread_pool() -> Callable[[], ThreadPoolExecutor]:
-    """A store's own threads, so that a stalled one cannot take up anybody else's."""
-    # Threads do not survive a fork, hence one pool for each process id.
-    pool_of = functools.cache(lambda _: ThreadPoolExecutor(32, "hookstamp-store"))
-    return lambda: pool_of(os.getpid())
+    return SharedStore(run, inspect.iscoroutinefunction(client.execute_command), is_users_own=False)
 
 
 def _custom_store(store: Store) -> SharedStore:
-    def send(step: Step, ticket: Ticket) -> Any:
+    def run(step: Step, ticket: Ticket) -> Any:
         match step:
             case "claim":
                 return store.claim(ticket.key, ticket.token, ticket.lease_ms)
@@ -137,10 +98,4 @@ def _custom_store(store: Store) -> SharedStore:
     are_async = {inspect.iscoroutinefunction(getattr(store, step)) for step in STEPS}
     if len(are_async) > 1:
         raise WebhookConfigError("a store's four methods must be all `def` or all `async def`")
-    return SharedStore(send, are_async.pop())
-
-
-def _read_reply(step: Step, reply: object) -> ClaimState | None:
-    if step != "claim":
-        return None
-    return claim_state(reply if isinstance(reply, bytes) else str(reply).encode())
+    return SharedStore(run, are_async.pop(), is_users_own=True)

@@ -1,8 +1,10 @@
 """A request's path and query as they were on the wire, which is how senders sign them."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+from uuid import UUID
 
 
 def wsgi_target(environ: Mapping[str, Any], decoded_path: str) -> str:
@@ -29,6 +31,27 @@ def with_prefix(prefix: str, target: str) -> str:
     prefix = _quote(prefix).rstrip("/")
     is_there = target == prefix or target.startswith((f"{prefix}/", f"{prefix}?"))
     return target if is_there or not target.startswith("/") else prefix + target
+
+
+def plain_path(target: str, parameters: Iterable[tuple[object, object]]) -> str | None:
+    """The path with each number and UUID in its usual spelling, or None if it has none.
+
+    A router takes `/7` and `/007` to the same tenant, so they must not have a scope each. Each
+    of `parameters` is a path parameter's text, if the framework keeps it, and its parsed value.
+    """
+    parsed = [(text, value) for text, value in parameters if isinstance(value, int | float | UUID)]
+    if not parsed:
+        return None
+
+    def plain(segment: str) -> str:
+        decoded = unquote(segment)
+        for text, value in parsed:
+            with contextlib.suppress(ValueError):
+                if decoded == text if isinstance(text, str) else type(value)(decoded) == value:
+                    return str(value)
+        return segment
+
+    return "/".join(map(plain, target.partition("?")[0].split("/")))
 
 
 def _quote(path: str) -> str:

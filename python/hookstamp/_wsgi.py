@@ -1,19 +1,19 @@
 """Reads a request's body under WSGI, for Flask and Django."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import selectors
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from io import BytesIO
 from typing import Any
 
-from ._native import Answer, Webhook
+from ._native import Allowance, Answer, Refusal, Webhook
 
-Environ = Mapping[str, Any]
+type Environ = Mapping[str, Any]
 CHUNK_BYTES = 64 * 1024
 
 _FIX = "a WSGI middleware read wsgi.input first: skip this route there, or put the bytes back"
@@ -64,35 +64,31 @@ def declared_length(environ: Environ) -> int | None:
     if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
         return None
     try:
-        return max(int(environ["CONTENT_LENGTH"]), 0)
+        return min(max(int(environ["CONTENT_LENGTH"]), 0), sys.maxsize)
     except KeyError, ValueError:
         return None
 
 
 def read_body(
     read: Callable[[int], bytes], environ: Environ, webhook: Webhook, timeout: float
-) -> bytes | Answer:
+) -> bytes | Refusal:
     """Reads up to the declared length, or until `read` runs dry, and never past the limit."""
-    length, limit = declared_length(environ), webhook.max_body_bytes
-    if length is not None and length > limit:
-        return Answer.too_large(webhook)
+    length = declared_length(environ)
     connection = environ.get("gunicorn.socket") or environ.get("werkzeug.socket")
     if connection is not None:
         _deadlines.set(connection, timeout)
     try:
-        body: bytes | None = _read_up_to(read, limit + 1 if length is None else length)
+        body = _read_up_to(read, webhook.max_body_bytes + 1 if length is None else length, webhook)
     except OSError, ValueError:
-        body = None
+        body = Refusal.INCOMPLETE
     finally:
         in_time = connection is None or _deadlines.met(connection)
     if not in_time:
-        return Answer.body_timed_out()
-    if body is None:
-        return Answer.body_incomplete()
-    if length is not None and len(body) < length:
+        return Refusal.TIMED_OUT
+    if isinstance(body, bytes) and length is not None and len(body) < length:
         is_cut_short = _has_hung_up(connection) if connection else bool(body)
-        return Answer.body_incomplete() if is_cut_short else Answer.body_consumed(_FIX)
-    return Answer.too_large(webhook) if len(body) > limit else body
+        return Refusal.INCOMPLETE if is_cut_short else Refusal.consumed(_FIX)
+    return body
 
 
 def _has_hung_up(connection: socket.socket) -> bool:
@@ -101,13 +97,14 @@ def _has_hung_up(connection: socket.socket) -> bool:
         return bool(selector.select(0))
 
 
-def _read_up_to(read: Callable[[int], bytes], wanted: int) -> bytes:
+def _read_up_to(read: Callable[[int], bytes], wanted: int, webhook: Webhook) -> bytes | Refusal:
     # In pieces, so that memory follows what arrives and not what was announced.
-    pieces = []
-    while wanted > 0 and (piece := read(min(wanted, CHUNK_BYTES))):
-        pieces.append(piece)
-        wanted -= len(piece)
-    return b"".join(pieces)
+    body, allowance, size = BytesIO(), Allowance(webhook), 0
+    while size < wanted and (piece := read(min(wanted - size, CHUNK_BYTES))):
+        size += body.write(piece)
+        if (refusal := allowance.hold(size)) is not None:
+            return refusal
+    return body.getvalue()
 
 
 def raw_reader(environ: Environ) -> Callable[[int], bytes]:

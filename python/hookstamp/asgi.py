@@ -1,18 +1,19 @@
 """A FastAPI or Starlette endpoint that verifies webhooks, skips repeats and loses none."""
 
-from __future__ import annotations
-
+import asyncio
 import inspect
+from annotationlib import Format
 from collections.abc import Awaitable, Callable
 from inspect import Parameter
-from typing import TYPE_CHECKING, Any, overload
+from io import BytesIO
+from typing import Any, Unpack, overload
 
-import anyio
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from ._native import Answer, Job, Webhook, WebhookConfigError
+from . import _asgi_watch
+from ._native import Allowance, Answer, Job, Refusal, Webhook, WebhookConfigError
 from ._route import (
     UNFINISHED,
     Handler,
@@ -21,17 +22,14 @@ from ._route import (
     Route,
     Source,
     is_async,
-    tenant,
     view_or_decorator,
 )
+from ._steps import async_steps
 from ._url import asgi_target, with_prefix
-
-if TYPE_CHECKING:
-    from typing import Unpack
 
 __all__ = ["webhook"]
 
-Endpoint = Callable[..., Awaitable[Response]]
+type Endpoint = Callable[..., Awaitable[Response]]
 
 _FIX = (
     "a middleware, a dependency or a Form parameter read the request's stream first: "
@@ -50,46 +48,58 @@ def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpa
     name `request`, path parameters and FastAPI dependencies. It returns None for the scheme's
     success status, a Response, or data to send as JSON.
     """
-    return view_or_decorator(_make_endpoint, source, handlers, options)
+    return view_or_decorator(
+        lambda handlers: _make_endpoint(Route(source, handlers, async_steps, **options)), handlers
+    )
 
 
 def _make_endpoint(route: Route) -> Endpoint:
     handlers = [(_awaitable(handler), _parameters(handler)) for handler in route.handlers]
-    source = route.source
+    source, receiver = route.source, route.receiver
     find_tenant = None if isinstance(source, Webhook) else _awaitable(source)
+    if route.may_want_final_status:
+        _asgi_watch.install()
 
     async def decide(request: Request) -> Job | Answer:
-        wh = tenant(source if find_tenant is None else await find_tenant(request))
+        wh = route.tenant(source if find_tenant is None else await find_tenant(request))
         if isinstance(wh, Answer):
             return wh
-        body = await _read_body(request, wh, route.body_timeout)
-        if isinstance(body, Answer):
-            return body
-        scope = request.scope
+        scope, headers = request.scope, request.headers
         target, origin = asgi_target(scope), None
         if wh._needs_url:
             target = with_prefix(scope.get("root_path", ""), target)
             origin = f"{request.url.scheme}://{request.url.netloc}"
-        return route.receiver.receive(wh, body, scope["headers"], scope["method"], target, origin)
+        head = (wh, scope["headers"], scope["method"], target, origin)
+        declared = headers.get("content-length", "")
+        length = int(declared) if declared.isdecimal() and len(declared) < 20 else None
+        if (answer := receiver.admit(head, length)) is not None:
+            return answer
+        body = await _read_body(request, length, wh, route.body_timeout)
+        if isinstance(body, Refusal):
+            return receiver.refuse(wh, body)
+        return receiver.receive(head, body, headers)
 
     async def endpoint(request: Request, **injected: Any) -> Response:
         job = await decide(request)
         if isinstance(job, Answer):
-            return await respond(job)
+            if job.verification_token is not None and route.on_verification_token:
+                await _awaitable(route.on_verification_token)(job.verification_token)
+            route.log(job.log)
+            return _to_response(job)
 
-        async def handle() -> Response:
+        async def handle() -> Response | None:
             handler, parameters = handlers[job.handler]
             arguments = _arguments(parameters, request, injected) if parameters else {}
-            return _to_response(job, await handler(job.delivery, **arguments), injected)
+            return _own_response(job, await handler(job.delivery, **arguments), injected)
 
-        outcome = await route.run_async(job, request, handle)
-        return await respond(outcome) if isinstance(outcome, Answer) else outcome
-
-    async def respond(answer: Answer) -> Response:
-        if answer.verification_token is not None and route.on_verification_token:
-            await _awaitable(route.on_verification_token)(answer.verification_token)
-        route.log(answer.log)
-        return Response(answer.body, answer.status, dict(answer.headers))
+        parameters = ((it, injected.get(name, it)) for name, it in request.path_params.items())
+        life = route.begin(job, request, parameters)
+        is_settled_later = not job.wants_final_status or _asgi_watch.watch(request.scope, life)
+        outcome = await life.run(handle)
+        response = _to_response(outcome) if isinstance(outcome, Answer) else outcome
+        if not is_settled_later:
+            await life.sending(response.status_code)
+        return response
 
     named: Any = route.name(endpoint)
     named.__signature__ = _signature([p for _, parameters in handlers for p in parameters])
@@ -113,7 +123,7 @@ def _parameters(handler: Handler) -> list[Parameter]:
         signature = inspect.signature(handler, eval_str=True)
     except NameError:
         # An annotation that only a type checker imports; FastAPI resolves those that it needs.
-        signature = inspect.signature(handler)
+        signature = inspect.signature(handler, annotation_format=Format.FORWARDREF)
     except ValueError:
         return []
     named = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
@@ -150,49 +160,48 @@ def _arguments(
     }
 
 
-async def _read_body(request: Request, wh: Webhook, timeout: float) -> bytes | Answer:
+async def _read_body(
+    request: Request, length: int | None, wh: Webhook, timeout: float
+) -> bytes | Refusal:
     if hasattr(request, "_body"):
         return request._body
-    limit = wh.max_body_bytes
-    declared = request.headers.get("content-length", "")
-    length = int(declared) if declared.isdecimal() and len(declared) < 20 else None
-    if length is not None and length > limit:
-        return Answer.too_large(wh)
     if request._stream_consumed:
-        return Answer.body_consumed(_FIX)
-    pieces, size, more = [], 0, True
-    with anyio.move_on_after(timeout) as deadline:
-        while more:
-            message = await request.receive()
-            if message["type"] != "http.request":
-                return Answer.body_incomplete()
-            piece, more = message.get("body", b""), message.get("more_body", False)
-            size += len(piece)
-            if size > limit:
-                return Answer.too_large(wh)
-            pieces.append(piece)
-    if deadline.cancelled_caught:
-        return Answer.body_timed_out()
+        return Refusal.consumed(_FIX)
+    body, allowance, size, more = BytesIO(), Allowance(wh), 0, True
+    try:
+        async with asyncio.timeout(timeout):
+            while more:
+                message = await request.receive()
+                if message["type"] != "http.request":
+                    return Refusal.INCOMPLETE
+                size += body.write(message.get("body", b""))
+                if (refusal := allowance.hold(size)) is not None:
+                    return refusal
+                more = message.get("more_body", False)
+    except TimeoutError:
+        return Refusal.TIMED_OUT
     # A server reports a body cut short as a disconnect, so a middleware took what is missing.
     if length is not None and size < length:
-        return Answer.body_consumed(_FIX)
+        return Refusal.consumed(_FIX)
     # Where `request.body()` keeps it, so that `request.json()` and `request.form()` still work.
-    request._body = b"".join(pieces)
+    request._body = body.getvalue()
     return request._body
 
 
-def _to_response(job: Job, result: object, injected: dict[str, Any]) -> Response:
+def _to_response(answer: Answer) -> Response:
+    return Response(answer.body, answer.status, dict(answer.headers))
+
+
+def _own_response(job: Job, result: object, injected: dict[str, Any]) -> Response | None:
     if isinstance(result, StreamingResponse):
         raise WebhookConfigError(f"a handler cannot stream its response: {UNFINISHED}")
     if isinstance(result, Response):
         return result
-    if result is None:
-        response = Response(status_code=job.success_status)
-    else:
-        response = JSONResponse(_jsonable(result))
+    response = None if result is None else JSONResponse(_jsonable(result))
     # FastAPI lets a handler set the status and headers on a `response: Response` parameter.
     for value in injected.values():
         if isinstance(value, Response):
+            response = response or _to_response(job.success)
             response.status_code = value.status_code or response.status_code
             response.raw_headers.extend(value.raw_headers)
     return response

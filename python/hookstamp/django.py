@@ -1,19 +1,19 @@
 """A Django view that verifies webhooks, skips repeats and loses none."""
 
-from __future__ import annotations
-
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Mapping
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, Unpack, overload
 
 from asgiref.sync import async_to_sync, sync_to_async
 from django.db import connections, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.csrf import csrf_exempt
 
-from . import _wsgi
-from ._native import Answer, Job, Webhook, WebhookConfigError
+from . import _django_watch, _wsgi
+from ._life import run_blocking
+from ._native import Answer, Job, Refusal, Webhook, WebhookConfigError
 from ._route import (
     UNFINISHED,
     Handler,
@@ -23,17 +23,14 @@ from ._route import (
     Source,
     is_async,
     takes_view_arguments,
-    tenant,
     view_or_decorator,
 )
+from ._steps import async_steps, blocking_steps
 from ._url import asgi_target, with_prefix, wsgi_target
-
-if TYPE_CHECKING:
-    from typing import Unpack
 
 __all__ = ["webhook"]
 
-View = Callable[..., Any]
+type View = Callable[..., Any]
 
 _FIX = (
     "a middleware read request.POST or the request's stream first: "
@@ -51,72 +48,77 @@ def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpa
     `source` is a Webhook, or a function from the request to one. A handler returns None for the
     scheme's success status, or a response. The view is async if any handler is.
     """
-    return view_or_decorator(_make_view, source, handlers, options)
+    return view_or_decorator(lambda handlers: _make_view(source, handlers, options), handlers)
 
 
-def _make_view(route: Route) -> View:
-    make = _async_view if any(map(is_async, route.handlers)) else _sync_view
+def _make_view(source: Source, handlers: Handlers, options: Options) -> View:
+    is_on_loop = any(
+        map(is_async, handlers.values() if isinstance(handlers, Mapping) else [handlers])
+    )
+    route = Route(source, handlers, async_steps if is_on_loop else blocking_steps, **options)
+    if route.may_want_final_status:
+        _django_watch.install()
+    awaited = _awaited(route, is_on_loop)
+
+    def blocking(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        return run_blocking(awaited(request, *args, **kwargs))
+
     # The signature stands in for both the CSRF token and the login.
-    view: Any = csrf_exempt(route.name(make(route)))
+    view: Any = csrf_exempt(route.name(awaited if is_on_loop else blocking))
     view.login_required = False
-    # ATOMIC_REQUESTS would commit after the event is recorded as done, and a failed commit would
-    # lose it. `_in_transactions` wraps the handler alone.
+    # ATOMIC_REQUESTS would hold a transaction open for every forgery, and cannot wrap an async
+    # view. `_in_transactions` wraps the handler alone.
     view._non_atomic_requests = set(connections)
     return view  # type: ignore[no-any-return]
 
 
-def _sync_view(route: Route) -> View:
-    route.require_blocking_store()
-    handlers = [_in_transactions(handler) for handler in route.handlers]
-    arguments = [takes_view_arguments(handler) for handler in route.handlers]
-
-    def view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        job = _decide(route, request)
-        if isinstance(job, Answer):
-            return _respond(route, job)
-
-        def handle() -> HttpResponseBase:
-            handler = handlers[job.handler]
-            if arguments[job.handler]:
-                return _to_response(job, handler(job.delivery, request, *args, **kwargs))
-            return _to_response(job, handler(job.delivery))
-
-        outcome = route.run(job, request, handle)
-        return _respond(route, outcome) if isinstance(outcome, Answer) else outcome
-
-    return view
-
-
-def _async_view(route: Route) -> View:
-    handlers = [h if is_async(h) else sync_to_async(_in_transactions(h)) for h in route.handlers]
-    arguments = [takes_view_arguments(handler) for handler in route.handlers]
+def _awaited(
+    route: Route, is_on_loop: bool
+) -> Callable[..., Coroutine[Any, Any, HttpResponseBase]]:
+    """The view as a coroutine function, which suspends only if `is_on_loop`."""
+    # Django's body is a blocking file, even under ASGI.
+    awaitable: Callable[[Handler], Handler] = sync_to_async if is_on_loop else _inline
+    decide = awaitable(_decide)
+    handlers = [
+        (it if is_async(it) else awaitable(_in_transactions(it)), takes_view_arguments(it))
+        for it in route.handlers
+    ]
 
     async def view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        # Django's body is a blocking file, even under ASGI.
-        job = await sync_to_async(_decide)(route, request)
+        job = await decide(route, request)
         if isinstance(job, Answer):
-            return _respond(route, job)
+            route.log(job.log)
+            return _to_response(job)
 
-        async def handle() -> HttpResponseBase:
-            handler = handlers[job.handler]
-            if arguments[job.handler]:
-                return _to_response(job, await handler(job.delivery, request, *args, **kwargs))
-            return _to_response(job, await handler(job.delivery))
+        async def handle() -> HttpResponseBase | None:
+            handler, takes_arguments = handlers[job.handler]
+            if takes_arguments:
+                return _own_response(await handler(job.delivery, request, *args, **kwargs))
+            return _own_response(await handler(job.delivery))
 
-        outcome = await route.run_async(job, request, handle)
-        return _respond(route, outcome) if isinstance(outcome, Answer) else outcome
+        life = route.begin(job, request, ((None, value) for value in kwargs.values()))
+        watch = _django_watch.Watch(life, request, is_on_loop) if job.wants_final_status else None
+        outcome = await life.run(handle)
+        response = _to_response(outcome) if isinstance(outcome, Answer) else outcome
+        if watch is not None:
+            await watch.view_returns(response)
+        return response
 
     return view
+
+
+def _inline(function: Handler) -> Handler:
+    async def call(*args: Any, **kwargs: Any) -> Any:
+        return function(*args, **kwargs)
+
+    return call
 
 
 def _decide(route: Route, request: HttpRequest) -> Job | Answer:
-    source = route.source
-    wh = tenant(source if isinstance(source, Webhook) else _call(source, request))
+    source, receiver = route.source, route.receiver
+    wh = route.tenant(source if isinstance(source, Webhook) else _call(source, request))
     if isinstance(wh, Answer):
         return wh
-    body = _read_body(request, wh, route.body_timeout)
-    if isinstance(body, Answer):
-        return body
     if scope := getattr(request, "scope", None):
         headers, target = scope["headers"], asgi_target(scope)
     else:
@@ -125,7 +127,13 @@ def _decide(route: Route, request: HttpRequest) -> Job | Answer:
     if wh._needs_url:
         target = with_prefix(request.META.get("SCRIPT_NAME", ""), target)
         origin = f"{request.scheme}://{request.get_host()}"
-    outcome = route.receiver.receive(wh, body, headers, request.method or "", target, origin)
+    head = (wh, headers, request.method or "", target, origin)
+    if (answer := receiver.admit(head, _wsgi.declared_length(request.META))) is not None:
+        return answer
+    body = _read_body(request, wh, route.body_timeout)
+    if isinstance(body, Refusal):
+        return receiver.refuse(wh, body)
+    outcome = receiver.receive(head, body, SimpleLazyObject(lambda: request.headers))
     if isinstance(outcome, Answer) and outcome.verification_token and route.on_verification_token:
         _call(route.on_verification_token, outcome.verification_token)
     return outcome
@@ -135,7 +143,7 @@ def _call(function: Handler, argument: object) -> object:
     return (async_to_sync(function) if is_async(function) else function)(argument)
 
 
-def _read_body(request: Any, wh: Webhook, timeout: float) -> bytes | Answer:
+def _read_body(request: Any, wh: Webhook, timeout: float) -> bytes | Refusal:
     """Reads past DATA_UPLOAD_MAX_MEMORY_SIZE, and reads the chunked bodies that Django drops."""
     environ = request.META
     is_dropped = "wsgi.input" in environ and _wsgi.declared_length(environ) is None
@@ -143,7 +151,7 @@ def _read_body(request: Any, wh: Webhook, timeout: float) -> bytes | Answer:
         kept: bytes = request._body
         return kept
     if request._read_started and not is_dropped:
-        return Answer.body_consumed(_FIX)
+        return Refusal.consumed(_FIX)
     read = _wsgi.raw_reader(environ) if is_dropped else request.read
     body = _wsgi.read_body(read, environ, wh, timeout)
     if isinstance(body, bytes):
@@ -169,18 +177,25 @@ def _in_transactions(handler: Handler) -> Handler:
     return atomic if aliases else handler
 
 
-def _to_response(job: Job, result: object) -> HttpResponseBase:
+def _own_response(result: object) -> HttpResponseBase | None:
     if result is None:
-        return HttpResponse(status=job.success_status)
+        return None
     if not isinstance(result, HttpResponseBase):
         raise WebhookConfigError(
             f"a handler must return None or an HttpResponse, not {type(result).__name__}"
         )
     if result.streaming:
         raise WebhookConfigError(f"a handler cannot stream its response: {UNFINISHED}")
+    # Supabase, for one, takes a 204 with a content type for a failure.
+    if result.status_code == 204:
+        del result["content-type"]
     return result
 
 
-def _respond(route: Route, answer: Answer) -> HttpResponse:
-    route.log(answer.log)
-    return HttpResponse(answer.body, status=answer.status, headers=dict(_wsgi.headers_of(answer)))
+def _to_response(answer: Answer) -> HttpResponse:
+    response = HttpResponse(answer.body, status=answer.status)
+    # Django has given it one of its own.
+    del response["content-type"]
+    for name, value in _wsgi.headers_of(answer):
+        response[name] = value
+    return response

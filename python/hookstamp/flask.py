@@ -1,18 +1,18 @@
 """A Flask view that verifies webhooks, skips repeats and loses none."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from functools import partial
+from contextlib import nullcontext
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, Unpack, overload
 
-from flask import Flask, Request, current_app, got_request_exception, request_finished
-from flask import request as request_proxy
+from flask import Flask, Request, request_finished
+from flask.ctx import RequestContext
+from flask.globals import request_ctx
 from werkzeug import Response
 
 from . import _wsgi
-from ._native import Answer, Job, Webhook, is_success
+from ._life import Life, run_blocking
+from ._native import Answer, Job, Refusal, Webhook
 from ._route import (
     Handler,
     Handlers,
@@ -21,19 +21,19 @@ from ._route import (
     Source,
     is_async,
     takes_view_arguments,
-    tenant,
     view_or_decorator,
 )
+from ._steps import blocking_steps
 from ._url import with_prefix, wsgi_target
-
-if TYPE_CHECKING:
-    from typing import Unpack
 
 __all__ = ["webhook"]
 
-View = Callable[..., Response]
+type View = Callable[..., Response]
 
-_UNDO = "hookstamp.undo"
+_WATCH = "hookstamp.watch"
+
+# Going through a proxy for each attribute would cost more than verifying does.
+_current_context: Callable[[], RequestContext] = request_ctx._get_current_object  # type: ignore[attr-defined]
 
 _FIX = (
     "a before_request hook or an extension read request.form or request.stream first: "
@@ -51,72 +51,114 @@ def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpa
     `source` is a Webhook, or a function from the request to one. A handler returns None for the
     scheme's success status, or anything that a Flask view may return.
     """
-    return view_or_decorator(_make_view, source, handlers, options)
+    return view_or_decorator(
+        lambda handlers: _make_view(Route(source, handlers, blocking_steps, **options)), handlers
+    )
 
 
 def _make_view(route: Route) -> View:
-    route.require_blocking_store()
-    if route.has_store:
-        got_request_exception.connect(_undo_if_failed)
-        request_finished.connect(_undo_if_failed)
-    source, receive = route.source, route.receiver.receive
+    source, receiver = route.source, route.receiver
     find_tenant = None if isinstance(source, Webhook) else _blocking(source)
     handlers = [(_blocking(handler), takes_view_arguments(handler)) for handler in route.handlers]
-    # Going through the proxy for each attribute would cost more than verifying does.
-    current_request: Callable[[], Request] = request_proxy._get_current_object  # type: ignore[attr-defined]
-    app_of_request: Callable[[], Flask] = current_app._get_current_object  # type: ignore[attr-defined]
+    if route.may_want_final_status:
+        request_finished.connect(_note_final_response)
 
     def decide(request: Request) -> Job | Answer:
-        wh = tenant(source if find_tenant is None else find_tenant(request))
+        wh = route.tenant(source if find_tenant is None else find_tenant(request))
         if isinstance(wh, Answer):
             return wh
-        body = _read_body(request, wh, route.body_timeout)
-        if isinstance(body, Answer):
-            return body
         environ = request.environ
         target, origin = wsgi_target(environ, request.root_path + request.path), None
         if wh._needs_url:
             target = with_prefix(request.root_path, target)
             origin = f"{request.scheme}://{request.host}"
-        return receive(wh, body, environ, request.method, target, origin)
+        head = (wh, environ, request.method, target, origin)
+        if (answer := receiver.admit(head, _wsgi.declared_length(environ))) is not None:
+            return answer
+        body = _read_body(request, wh, route.body_timeout)
+        if isinstance(body, Refusal):
+            return receiver.refuse(wh, body)
+        return receiver.receive(head, body, request.headers)
 
     def view(*instance: object, **view_args: Any) -> Response:
-        request = current_request()
+        context = _current_context()
+        app, request = context.app, context.request
         job = decide(request)
         if isinstance(job, Answer):
-            return respond(job)
+            if job.verification_token is not None and route.on_verification_token:
+                _blocking(route.on_verification_token)(job.verification_token)
+            route.log(job.log)
+            return _to_response(app, job)
 
-        def handle() -> Response:
+        async def handle() -> Response | None:
             handler, takes_arguments = handlers[job.handler]
             # `instance` is the `self` of a class-based view.
             wanted = view_args if takes_arguments else {}
             result = handler(*instance, job.delivery, **wanted)
-            app = app_of_request()
-            if result is None:
-                return app.response_class(b"", job.success_status)
-            response = app.make_response(result)
-            # A streamed body is work still to do, and it could yet fail.
-            response.make_sequence()
-            return response
+            return None if result is None else _own_response(app, result)
 
-        outcome = route.run(job, request, handle, partial(request.environ.__setitem__, _UNDO))
-        return respond(outcome) if isinstance(outcome, Answer) else outcome
-
-    def respond(answer: Answer) -> Response:
-        if answer.verification_token is not None and route.on_verification_token:
-            _blocking(route.on_verification_token)(answer.verification_token)
-        route.log(answer.log)
-        return current_app.response_class(answer.body, answer.status, _wsgi.headers_of(answer))
+        life = route.begin(job, request, ((None, value) for value in view_args.values()))
+        watch = _Watch(life, context) if job.wants_final_status else None
+        outcome = run_blocking(life.run(handle))
+        response = _to_response(app, outcome) if isinstance(outcome, Answer) else outcome
+        if watch is not None:
+            watch.until_torn_down(response.status_code, route.has_users_own_store)
+        return response
 
     return route.name(view)
 
 
-def _undo_if_failed(_app: object, response: Response | None = None, **_: object) -> None:
-    """An `after_request` hook, such as a commit, can still fail. The retry must then run."""
-    if response is None or not is_success(response.status_code):
-        undo = request_proxy.environ.pop(_UNDO, None)
-        if undo is not None:
-            undo()
+class _Watch:
+    """Reports the status once `after_request` and teardown functions can no longer fail."""
+
+    def __init__(self, life: Life, context: RequestContext) -> None:
+        self.life, self.status, self._context = life, 500, context
+        context.request.environ[_WATCH] = self
+
+    def until_torn_down(self, status: int, needs_app_context: bool) -> None:
+        self.status, self._needs_app_context = status, needs_app_context
+        # Flask signals nothing when a teardown function raises, so this request's `pop` is wrapped.
+        vars(self._context)["pop"] = self._pop
+
+    def _pop(self, error: BaseException | None = None) -> None:
+        context = self._context
+        del vars(context)["pop"], context.request.environ[_WATCH]
+        try:
+            context.pop(error)
+        except BaseException as teardown_error:
+            error = teardown_error
+            raise
+        finally:
+            report = self.life.sending(self.status) if error is None else self.life.fail(error)
+            with context.app.app_context() if self._needs_app_context else nullcontext():
+                run_blocking(report)
+
+
+def _note_final_response(_app: object, response: Response) -> None:
+    watch: _Watch | None = _current_context().request.environ.get(_WATCH)
+    if watch is not None:
+        if (amended := watch.life.job.amend(response.status_code)) is not None:
+            response.status_code, response.headers["retry-after"] = amended
+        watch.status = response.status_code
+
+
+def _to_response(app: Flask, answer: Answer) -> Response:
+    response = app.response_class(answer.body, answer.status)
+    # Werkzeug has given it one of its own.
+    del response.headers["content-type"]
+    for name, value in _wsgi.headers_of(answer):
+        response.headers[name] = value
+    return response
+
+
+def _own_response(app: Flask, result: Any) -> Response:
+    response = app.make_response(result)
+    # A streamed body is work still to do, and it could yet fail.
+    response.make_sequence()
+    # Supabase, for one, takes a 204 with a content type for a failure.
+    if response.status_code == 204:
+        del response.headers["content-type"]
+    return response
 
 
 def _blocking(function: Handler) -> Handler:
@@ -126,10 +168,10 @@ def _blocking(function: Handler) -> Handler:
     async def awaited(*args: Any, **kwargs: Any) -> Any:
         return await function(*args, **kwargs)
 
-    return lambda *args, **kwargs: current_app.ensure_sync(awaited)(*args, **kwargs)
+    return lambda *args, **kwargs: _current_context().app.ensure_sync(awaited)(*args, **kwargs)
 
 
-def _read_body(request: Request, wh: Webhook, timeout: float) -> bytes | Answer:
+def _read_body(request: Request, wh: Webhook, timeout: float) -> bytes | Refusal:
     state, environ = vars(request), request.environ
     if "stream" not in state and "_cached_data" not in state:
         body = _wsgi.read_body(_wsgi.raw_reader(environ), environ, wh, timeout)
@@ -142,15 +184,12 @@ def _read_body(request: Request, wh: Webhook, timeout: float) -> bytes | Answer:
     return body
 
 
-def _read_after_others(request: Request, wh: Webhook, timeout: float) -> bytes | Answer:
+def _read_after_others(request: Request, wh: Webhook, timeout: float) -> bytes | Refusal:
     """Something has been at the stream. It may have kept the bytes, or left them, or eaten them."""
-    body: bytes | Answer | None = vars(request).get("_cached_data")
+    body: bytes | Refusal | None = vars(request).get("_cached_data")
     if body is None:
-        length = _wsgi.declared_length(request.environ)
-        if length is not None and length > wh.max_body_bytes:
-            return Answer.too_large(wh)
         to_the_end = {**request.environ, "CONTENT_LENGTH": ""}
         body = _wsgi.read_body(request.stream.read, to_the_end, wh, timeout)
     if isinstance(body, bytes) and _wsgi.is_short(body, request.environ):
-        return Answer.body_consumed(_FIX)
+        return Refusal.consumed(_FIX)
     return body

@@ -1,25 +1,37 @@
 """Duplicate handling step by step, for receivers that use no adapter."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from ._async_stores import async_store
-from ._native import Delivery, Receiver, Ticket, Webhook, WebhookConfigError, default_scope
-from ._route import require_text
-from ._stores import ClaimState, Store, StoreArgument, open_store, require_blocking, store_kind
-
-if TYPE_CHECKING:
-    from ._native import _Duration
+from ._life import run_blocking
+from ._native import (
+    Delivery,
+    Receiver,
+    Ticket,
+    Webhook,
+    WebhookConfigError,
+    claim_state,
+    default_scope,
+)
+from ._route import Duration, require_text
+from ._steps import Steps, async_steps, blocking_steps
+from ._stores import (
+    ClaimState,
+    OpenStore,
+    SharedStore,
+    Step,
+    Store,
+    StoreArgument,
+    open_store,
+    store_kind,
+)
 
 __all__ = ["AsyncReceipts", "Claim", "Receipts", "Store"]
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`state` is "new" (handle it), "done" (answer 2xx) or "busy" (answer 409)."""
+    """`state` is "new" (handle it), "done" (answer 2xx) or "busy" (ask for a retry)."""
 
     state: ClaimState
     _ticket: Ticket | None = field(default=None, repr=False)
@@ -28,14 +40,10 @@ class Claim:
         # Otherwise `if receipts.claim(delivery):` would quietly handle every repeat.
         raise WebhookConfigError('a Claim is neither true nor false: test claim.state == "new"')
 
-    @classmethod
-    def _of(cls, state: ClaimState | None, ticket: Ticket) -> Claim:
-        assert state is not None
-        # Only the holder of a claim has anything to finish or release.
-        return cls(state, ticket if state == "new" else None)
 
+class _Receipts:
+    _steps_for: Callable[[OpenStore], Steps]
 
-class _Tickets:
     def __init__(
         self,
         webhook: Webhook,
@@ -44,8 +52,8 @@ class _Tickets:
         scope: str | None = None,
         path: str | None = None,
         key: Callable[[Delivery], str] | None = None,
-        lease: _Duration | None = None,
-        retention: _Duration | None = None,
+        lease: Duration | None = None,
+        retention: Duration | None = None,
     ) -> None:
         if not isinstance(webhook, Webhook):
             raise WebhookConfigError("the first argument must be a Webhook")
@@ -66,10 +74,28 @@ class _Tickets:
         self._webhook = webhook
         self._scope = require_text("scope", scope) if path is None else default_scope(webhook, path)
         self._key = key
-        self._open(store)
+        opened = open_store(store)
+        self._steps, self._is_shared = (
+            type(self)._steps_for(opened),
+            isinstance(opened, SharedStore),
+        )
 
-    def _open(self, store: StoreArgument) -> None:
-        raise NotImplementedError
+    async def _claim(self, delivery: Delivery) -> Claim:
+        if (ticket := self._ticket(delivery)) is None:
+            return Claim("new")
+        try:
+            state = claim_state(await self._steps.run("claim", ticket))
+        except BaseException as error:
+            # It may be granted all the same, and nobody would work on it.
+            if self._is_shared or not isinstance(error, Exception):
+                self._steps.run_afterwards("release", ticket)
+            raise
+        # Only the holder of a claim has anything to finish or release.
+        return Claim(state, ticket if state == "new" else None)
+
+    async def _take(self, step: Step, ticket: Ticket | None) -> None:
+        if ticket is not None:
+            await self._steps.run(step, ticket)
 
     def _ticket(self, event: Delivery | str) -> Ticket | None:
         if isinstance(event, str):
@@ -81,55 +107,45 @@ class _Tickets:
         return None if key is None else self._receiver.ticket(self._webhook, self._scope, key)
 
 
-class Receipts(_Tickets):
+class Receipts(_Receipts):
     """The adapters' duplicate rules. A store that is down raises its own error: answer 503."""
 
-    def _open(self, store: StoreArgument) -> None:
-        self._store = require_blocking(open_store(store))
+    _steps_for = blocking_steps
 
     def claim(self, delivery: Delivery) -> Claim:
         """Takes the right to handle a delivery, if nobody has it."""
-        ticket = self._ticket(delivery)
-        return Claim._of(self._store.run("claim", ticket), ticket) if ticket else Claim("new")
+        return run_blocking(self._claim(delivery))
 
     def done(self, claim: Claim) -> None:
         """Records success. Call it after the work and before answering."""
-        if claim._ticket:
-            self._store.run("done", claim._ticket)
+        run_blocking(self._take("done", claim._ticket))
 
     def release(self, claim: Claim) -> None:
         """Gives the claim up after a failure, so that the retry runs."""
-        if claim._ticket:
-            self._store.run("release", claim._ticket)
+        run_blocking(self._take("release", claim._ticket))
 
     def forget(self, event: Delivery | str) -> None:
         """Lets a finished event, given as a delivery or as its key, run again."""
-        if ticket := self._ticket(event):
-            self._store.run("forget", ticket)
+        run_blocking(self._take("forget", self._ticket(event)))
 
 
-class AsyncReceipts(_Tickets):
+class AsyncReceipts(_Receipts):
     """`Receipts` for asyncio, with any store."""
 
-    def _open(self, store: StoreArgument) -> None:
-        self._store = async_store(open_store(store))
+    _steps_for = async_steps
 
     async def claim(self, delivery: Delivery) -> Claim:
         """Takes the right to handle a delivery, if nobody has it."""
-        ticket = self._ticket(delivery)
-        return Claim._of(await self._store.run("claim", ticket), ticket) if ticket else Claim("new")
+        return await self._claim(delivery)
 
     async def done(self, claim: Claim) -> None:
         """Records success. Call it after the work and before answering."""
-        if claim._ticket:
-            await self._store.run("done", claim._ticket)
+        await self._take("done", claim._ticket)
 
     async def release(self, claim: Claim) -> None:
         """Gives the claim up after a failure, so that the retry runs."""
-        if claim._ticket:
-            await self._store.run("release", claim._ticket)
+        await self._take("release", claim._ticket)
 
     async def forget(self, event: Delivery | str) -> None:
         """Lets a finished event, given as a delivery or as its key, run again."""
-        if ticket := self._ticket(event):
-            await self._store.run("forget", ticket)
+        await self._take("forget", self._ticket(event))

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import threading
 import types
+from unittest import mock
 
 import django.http
 import django.urls
@@ -19,8 +20,9 @@ import starlette.responses
 from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.wsgi import WSGIHandler
 from django.test import override_settings
+from starlette.middleware.base import BaseHTTPMiddleware
 
-METHODS = ["GET", "POST"]
+METHODS = ["GET", "HEAD", "POST"]
 
 
 def as_async(handlers):
@@ -35,7 +37,10 @@ def as_async(handlers):
 
 
 class Site:
-    """`route` takes sync handlers, and makes them async where `is_async` says so."""
+    """`route` takes sync handlers, and makes them async where `is_async` says so.
+
+    `after_views` adds middleware that calls a hook, and sends any response that it returns.
+    """
 
     is_async = False
 
@@ -86,8 +91,11 @@ class Flask(Site):
     def add(self, path, view):
         self.app.add_url_rule(path.replace("{", "<").replace("}", ">"), path, view, methods=METHODS)
 
-    def response(self, status):
-        return "mine", status
+    def response(self, status, text="mine"):
+        return flask.Response(text, status)
+
+    def after_views(self, hook):
+        self.app.after_request(lambda response: hook() or response)
 
     def streamed(self, pieces):
         return flask.Response(pieces)
@@ -110,8 +118,15 @@ class Starlette(AsgiSite):
     def add(self, path, view):
         self.app.add_route(path, view, methods=METHODS)
 
-    def response(self, status):
-        return starlette.responses.Response("mine", status)
+    def response(self, status, text="mine"):
+        return starlette.responses.Response(text, status)
+
+    def after_views(self, hook):
+        async def dispatch(request, call_next):
+            response = await call_next(request)
+            return hook() or response
+
+        self.app.add_middleware(BaseHTTPMiddleware, dispatch=dispatch)
 
     def streamed(self, pieces):
         return starlette.responses.StreamingResponse(pieces)
@@ -149,8 +164,19 @@ class Django(Site):
         pattern = path[1:].replace("{", "<").replace("}", ">")
         self.urls.urlpatterns.append(django.urls.path(pattern, view))
 
-    def response(self, status):
-        return django.http.HttpResponse("mine", status=status)
+    def response(self, status, text="mine"):
+        return django.http.HttpResponse(text, status=status)
+
+    def after_views(self, hook):
+        def middleware(get_response):
+            def respond(request):
+                response = get_response(request)
+                return hook() or response
+
+            return respond
+
+        self.cleanup.enter_context(mock.patch(f"{__name__}.middleware", middleware, create=True))
+        self.cleanup.enter_context(override_settings(MIDDLEWARE=[f"{__name__}.middleware"]))
 
     def streamed(self, pieces):
         return django.http.StreamingHttpResponse(pieces)

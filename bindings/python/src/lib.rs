@@ -1,11 +1,13 @@
 //! `hookstamp._native`: converts values and errors between Python and the core.
 
+mod answer;
 mod arguments;
 mod body;
 mod delivery;
 mod diagnosis;
 mod errors;
 mod headers;
+mod job;
 mod json;
 mod keys;
 mod receipt;
@@ -22,20 +24,22 @@ mod _native {
     use hookstamp::Scheme;
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::answer::{Allowance, Answer, Refusal};
     use crate::arguments::{self, Argument};
     #[pymodule_export]
     use crate::delivery::Delivery;
     #[pymodule_export]
     use crate::diagnosis::Diagnosis;
     #[pymodule_export]
+    use crate::job::{Job, Next};
+    #[pymodule_export]
     use crate::keys::{
         KeyPair, SecretKey, format_public_key, format_signature, generate_challenge,
         generate_key_pair, generate_secret, signed_content_hash,
     };
     #[pymodule_export]
-    use crate::receipt::{
-        Answer, Job, Receiver, default_scope, is_success, sample_event, sample_event_types,
-    };
+    use crate::receipt::{Receiver, default_scope, is_success, sample_event, sample_event_types};
     #[pymodule_export]
     use crate::retry::{RetryDecision, RetryPolicy};
     #[pymodule_export]

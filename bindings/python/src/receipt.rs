@@ -1,18 +1,48 @@
 //! The core's receiving rules, as the adapters in `hookstamp._route` use them.
 
 use hookstamp::Scheme;
-use hookstamp::receipt::{
-    self, ClaimState, Decision, Incoming, Level, Log, ReceiverOptions, StoreKind,
-};
+use hookstamp::receipt::{self, Decision, Incoming, ReceiverOptions, StoreKind};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::PyString;
 
+use crate::answer::{Answer, Refusal};
 use crate::arguments::{Argument, duration, instant_or_now, optional_text, text};
 use crate::delivery::Delivery;
 use crate::errors::{OrRaise, wrong_type};
-use crate::store::{Ticket, parse_step};
+use crate::headers;
+use crate::job::Job;
+use crate::store::Ticket;
 use crate::webhook::Webhook;
+
+/// A request without its body: the Webhook for it, its headers, method, target and origin.
+#[derive(FromPyObject)]
+struct Head<'py>(
+    Bound<'py, Webhook>,
+    Bound<'py, PyAny>,
+    Bound<'py, PyString>,
+    Bound<'py, PyString>,
+    Option<Bound<'py, PyString>>,
+);
+
+impl Head<'_> {
+    fn with_request<T>(
+        &self,
+        body: &[u8],
+        decide: impl FnOnce(&hookstamp::Verifier, &Incoming<'_, headers::Pairs<'_>>, i64) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let Self(webhook, headers, method, target, origin) = self;
+        let verifier = &webhook.get().keyed(webhook.py())?.verifier;
+        let incoming = Incoming {
+            method: method.to_str()?,
+            target: target.to_str()?,
+            origin: origin.as_ref().map(|origin| origin.to_str()).transpose()?,
+            headers: &headers::wanted(headers, verifier.scheme())?,
+            body,
+        };
+        decide(verifier, &incoming, instant_or_now(webhook.py(), "now", None)?)
+    }
+}
 
 /// One route's settings.
 #[pyclass(frozen, module = "hookstamp._native")]
@@ -23,7 +53,7 @@ impl Receiver {
     #[new]
     #[pyo3(signature = (
         *, store, has_scope, has_key, lease, retention,
-        has_tenants=false, events=None, public_url=None, verify_token=None,
+        has_tenants=false, events=None, trust_headers=None, public_url=None, verify_token=None,
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
@@ -35,6 +65,7 @@ impl Receiver {
         retention: Option<Argument>,
         has_tenants: bool,
         events: Option<Argument>,
+        trust_headers: Option<Argument>,
         public_url: Option<Argument>,
         verify_token: Option<Argument>,
     ) -> PyResult<Self> {
@@ -43,8 +74,12 @@ impl Receiver {
             patterns.map_err(|_| wrong_type("events", "a list of event types", events))
         };
         let events = events.map(patterns).transpose()?;
+        let flag = |value: Argument| {
+            value.extract().map_err(|_| wrong_type("trust_headers", "True or False", value))
+        };
         let options = ReceiverOptions {
             events: events.as_deref(),
+            trust_headers: trust_headers.map(flag).transpose()?,
             store: match store {
                 None => StoreKind::None,
                 Some("embedded") => StoreKind::Embedded,
@@ -66,150 +101,57 @@ impl Receiver {
         self.0.check(&webhook.keyed(py)?.verifier).or_raise(py)
     }
 
-    /// Verifies a request, and returns the Answer to send or the Job to run.
+    /// Whether an adapter must be ready to report the status that is really sent.
+    fn may_want_final_status(&self, py: Python<'_>, webhook: Option<&Webhook>) -> PyResult<bool> {
+        let keyed = webhook.map(|webhook| webhook.keyed(py)).transpose()?;
+        Ok(self.0.may_want_final_status(keyed.map(|keyed| &keyed.verifier)))
+    }
+
+    /// Returns the Answer to a request whose body need not be read, or None.
+    fn admit(&self, py: Python<'_>, head: Head, length: Option<u64>) -> PyResult<Option<Answer>> {
+        head.with_request(&[], |verifier, incoming, now| {
+            Ok(self.0.admit(verifier, incoming, length, now).or_raise(py)?.map(Answer))
+        })
+    }
+
+    fn refuse(
+        &self,
+        py: Python<'_>,
+        webhook: Option<&Webhook>,
+        refusal: &Refusal,
+    ) -> PyResult<Answer> {
+        let keyed = webhook.map(|webhook| webhook.keyed(py)).transpose()?;
+        let now = instant_or_now(py, "now", None)?;
+        Ok(Answer(self.0.refuse(keyed.map(|keyed| &keyed.verifier), refusal.0.clone(), now)))
+    }
+
+    /// Verifies a request, and returns the Answer to send or the Job to run. `shown` becomes the
+    /// delivery's headers.
     fn receive<'py>(
         &self,
-        webhook: &Webhook,
+        head: Head<'py>,
         body: Argument<'_, 'py>,
-        headers: Argument,
-        method: &str,
-        target: &str,
-        origin: Option<&str>,
+        shown: Argument,
     ) -> PyResult<Bound<'py, PyAny>> {
         let py = body.py();
-        let keyed = webhook.keyed(py)?;
         let body = crate::body::Body::borrow(body)?.freeze()?;
-        let (bytes, now) = (body.as_bytes(), instant_or_now(py, "now", None)?);
-        let wanted = crate::headers::wanted(headers, keyed.verifier.scheme())?;
-        let incoming = Incoming { method, target, origin, headers: &wanted[..], body: bytes };
-        match body.run(|| self.0.receive(&keyed.verifier, &incoming, now)).or_raise(py)? {
-            Decision::Answer(answer) => Answer(answer).into_bound_py_any(py),
-            Decision::Handle(checked, job) => {
-                let scheme = keyed.verifier.scheme();
-                let delivery = Delivery::new(&checked, &body, scheme).with_headers(headers);
-                Job { delivery: Py::new(py, delivery)?, job }.into_bound_py_any(py)
+        head.with_request(body.as_bytes(), |verifier, incoming, now| {
+            match body.run(|| self.0.receive(verifier, incoming, now)).or_raise(py)? {
+                Decision::Answer(answer) => Answer(answer).into_bound_py_any(py),
+                Decision::Handle(checked, job) => {
+                    let delivery = Delivery::new(&checked, &body, verifier.scheme());
+                    let Head(webhook, _, _, target, _) = &head;
+                    Job::new(job, delivery.with_headers(shown), webhook, target)?
+                        .into_bound_py_any(py)
+                }
             }
-        }
+        })
     }
 
     fn ticket(&self, webhook: &Webhook, scope: Argument, key: Argument) -> PyResult<Ticket> {
         let py = scope.py();
         let verifier = &webhook.keyed(py)?.verifier;
         self.0.ticket(verifier, text("scope", scope)?, text("key", key)?).map(Ticket).or_raise(py)
-    }
-}
-
-/// A delivery that a handler has asked for.
-#[pyclass(frozen, module = "hookstamp._native")]
-pub(crate) struct Job {
-    #[pyo3(get)]
-    delivery: Py<Delivery>,
-    job: receipt::Job,
-}
-
-#[pymethods]
-impl Job {
-    #[getter]
-    fn handler(&self) -> usize {
-        self.job.handler
-    }
-
-    #[getter]
-    fn success_status(&self) -> u16 {
-        self.job.success_status
-    }
-
-    fn ticket(
-        &self,
-        py: Python<'_>,
-        scope: Option<&str>,
-        key: Option<&str>,
-    ) -> PyResult<Option<Ticket>> {
-        Ok(self.job.ticket(scope, key).or_raise(py)?.map(Ticket))
-    }
-
-    /// Returns None if the handler should run.
-    fn claimed(&self, py: Python<'_>, state: &str) -> PyResult<Option<Answer>> {
-        Ok(self.job.claimed(ClaimState::parse(state.as_bytes()).or_raise(py)?).map(Answer))
-    }
-
-    fn store_down(&self, detail: &str) -> Answer {
-        Answer(self.job.store_down(detail))
-    }
-
-    fn handler_failed(&self) -> (u8, String) {
-        log_record(&self.job.handler_failed())
-    }
-
-    fn store_failed(&self, py: Python<'_>, step: &str, detail: &str) -> PyResult<(u8, String)> {
-        Ok(log_record(&self.job.store_failed(parse_step(py, step)?, detail)))
-    }
-}
-
-/// A level of the `logging` module, and the message.
-fn log_record(log: &Log) -> (u8, String) {
-    let level = match log.level {
-        Level::Info => 20,
-        Level::Warning => 30,
-        Level::Error => 40,
-    };
-    (level, log.message.clone())
-}
-
-/// A response that needs no handler.
-#[pyclass(frozen, module = "hookstamp._native")]
-pub(crate) struct Answer(receipt::Answer);
-
-#[pymethods]
-impl Answer {
-    #[staticmethod]
-    fn too_large(py: Python<'_>, webhook: &Webhook) -> PyResult<Self> {
-        Ok(Self(receipt::Answer::too_large(&webhook.keyed(py)?.verifier)))
-    }
-
-    #[staticmethod]
-    fn unknown_tenant() -> Self {
-        Self(receipt::Answer::unknown_tenant())
-    }
-
-    #[staticmethod]
-    fn body_consumed(fix: &str) -> Self {
-        Self(receipt::Answer::body_consumed(fix))
-    }
-
-    #[staticmethod]
-    fn body_incomplete() -> Self {
-        Self(receipt::Answer::body_incomplete())
-    }
-
-    #[staticmethod]
-    fn body_timed_out() -> Self {
-        Self(receipt::Answer::body_timed_out())
-    }
-
-    #[getter]
-    fn status(&self) -> u16 {
-        self.0.status
-    }
-
-    #[getter]
-    fn headers(&self) -> Vec<(&str, &str)> {
-        self.0.headers.iter().map(|(name, value)| (*name, value.as_str())).collect()
-    }
-
-    #[getter]
-    fn body<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, self.0.body.as_bytes())
-    }
-
-    #[getter]
-    fn log(&self) -> (u8, String) {
-        log_record(&self.0.log)
-    }
-
-    #[getter]
-    fn verification_token(&self) -> Option<&str> {
-        self.0.verification_token.as_deref()
     }
 }
 

@@ -5,17 +5,27 @@ use std::path::PathBuf;
 use hookstamp::receipt::{self, ClaimState, Step};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
+use crate::arguments::Argument;
 use crate::errors::{OrRaise, invalid_argument};
 
 pub(crate) fn parse_step(py: Python<'_>, step: &str) -> PyResult<Step> {
     Step::parse(step).or_raise(py)
 }
 
-/// Checks a shared store's reply to a claim.
+/// A store's reply, whether its client gives bytes or text.
+pub(crate) fn reply_bytes(reply: Argument) -> PyResult<Vec<u8>> {
+    match reply.cast::<PyBytes>() {
+        Ok(bytes) => Ok(bytes.as_bytes().to_vec()),
+        Err(_) => Ok(reply.str()?.to_string().into_bytes()),
+    }
+}
+
+/// Checks a store's reply to a claim.
 #[pyfunction]
-pub(crate) fn claim_state(py: Python<'_>, reply: &[u8]) -> PyResult<&'static str> {
-    ClaimState::parse(reply).map(|state| state.as_str()).or_raise(py)
+pub(crate) fn claim_state(reply: Argument) -> PyResult<&'static str> {
+    ClaimState::parse(&reply_bytes(reply)?).map(|state| state.as_str()).or_raise(reply.py())
 }
 
 /// One attempt's right to one event.

@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use hookstamp::receipt::{
-    Answer, BODY_TIMEOUT_SECONDS, Decision, Incoming, Receiver, ReceiverOptions,
+    Allowance, Answer, BODY_TIMEOUT_SECONDS, Decision, Incoming, Receiver, ReceiverOptions, Refusal,
 };
 use hookstamp::{ErrorCode, Request, Verifier};
 use serde_json::json;
@@ -94,13 +94,17 @@ async fn handle(
     let (head, body) = request.into_parts();
     let patience = Duration::from_secs(BODY_TIMEOUT_SECONDS);
     let body = timeout(patience, read_body(&listener.verifier, body)).await;
-    let body = body.unwrap_or_else(|_| Err(Box::new(Answer::body_timed_out())));
+    let body = body.unwrap_or(Err(Refusal::TimedOut));
 
     // A diagnosis hashes the body many times, and printing can block.
     let task = tokio::task::spawn_blocking(move || {
         let (verdict, response) = match &body {
             Ok(body) => listener.check(&head, body)?,
-            Err(answer) => (Verdict::unchecked(answer), respond(answer)),
+            Err(refusal) => {
+                let Listener { receiver, verifier, .. } = &*listener;
+                let answer = receiver.refuse(Some(verifier), refusal.clone(), time_or_now(None)?);
+                (Verdict::unchecked(&answer), respond(&answer))
+            }
         };
         listener.report(&head, &body.unwrap_or_default(), verdict, response.status())?;
         Ok::<_, Failure>(response)
@@ -111,19 +115,17 @@ async fn handle(
     }
 }
 
-async fn read_body(verifier: &Verifier, mut body: Body) -> Result<Vec<u8>, Box<Answer>> {
-    let mut bytes = Vec::new();
-    loop {
-        let at_least = body.size_hint().lower().saturating_add(bytes.len() as u64);
-        if at_least > verifier.max_body_bytes() as u64 {
-            return Err(Answer::too_large(verifier).into());
-        }
-        match poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
-            Some(Ok(frame)) => bytes.extend_from_slice(&frame.into_data().unwrap_or_default()),
-            Some(Err(_)) => return Err(Answer::body_incomplete().into()),
-            None => return Ok(bytes),
-        }
+async fn read_body(verifier: &Verifier, mut body: Body) -> Result<Vec<u8>, Refusal> {
+    if body.size_hint().lower() > verifier.max_body_bytes() as u64 {
+        return Err(Refusal::TooLarge);
     }
+    let (mut bytes, mut allowance) = (Vec::new(), Allowance::new(verifier));
+    while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+        let piece = frame.map_err(|_| Refusal::Incomplete)?.into_data().unwrap_or_default();
+        allowance.hold(bytes.len() + piece.len())?;
+        bytes.extend_from_slice(&piece);
+    }
+    Ok(bytes)
 }
 
 impl Listener {
@@ -138,7 +140,7 @@ impl Listener {
 
         Ok(match self.receiver.receive(&self.verifier, &incoming, now)? {
             Decision::Handle(delivery, job) => {
-                (Verdict::genuine(&delivery), status(job.success_status).into_response())
+                (Verdict::genuine(&delivery), respond(&job.success()))
             }
             Decision::Answer(answer) => {
                 let url = origin + target;

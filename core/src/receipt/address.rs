@@ -72,14 +72,14 @@ pub(super) fn checked_public_url(url: &str) -> Result<String> {
 /// scope, so that none can replay an event: letter case, percent-escapes, repeated and trailing
 /// slashes, dot segments, `;` parameters, the query and the host make no difference.
 pub fn default_scope(scheme: &Scheme, path: &str) -> String {
-    let path = Address::parse(path).path;
-    let mut bytes = path.split_once(';').map_or(path, |(before, _)| before).as_bytes().to_vec();
+    let mut bytes = Address::parse(path).path.as_bytes().to_vec();
     for _ in 0..DECODING_PASSES {
         if bytes.contains(&b'%') {
             bytes = percent_decode(&bytes).collect();
         }
     }
     let decoded = String::from_utf8_lossy(&bytes).to_lowercase();
+    let decoded = decoded.split_once(';').map_or(&*decoded, |(before, _)| before);
     let mut segments = Vec::new();
     for segment in decoded.split(['/', '\\']).map(str::trim) {
         match segment {

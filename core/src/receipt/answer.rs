@@ -2,7 +2,7 @@
 
 use super::job::about;
 use crate::scheme::{RetryOn, RetryWhen};
-use crate::{Error, ErrorCode, Event, Handshake, Scheme, Verifier, escape};
+use crate::{Error, ErrorCode, Event, Handshake, Scheme, escape};
 
 /// The wait to ask for when nothing says how long a fault will last.
 const RETRY_AFTER_SECONDS: u64 = 30;
@@ -18,6 +18,8 @@ pub fn is_success(status: u16) -> bool {
 /// How much a log line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
+    /// Not to be written.
+    Off,
     /// Normal traffic.
     Info,
     /// A request was refused, or a handler failed.
@@ -27,9 +29,10 @@ pub enum Level {
 }
 
 impl Level {
-    /// `info`, `warning` or `error`.
+    /// `off`, `info`, `warning` or `error`.
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::Off => "off",
             Self::Info => "info",
             Self::Warning => "warning",
             Self::Error => "error",
@@ -47,6 +50,10 @@ pub struct Log {
 }
 
 impl Log {
+    pub(crate) fn off() -> Self {
+        Self { level: Level::Off, message: String::new() }
+    }
+
     pub(crate) fn info(message: impl Into<String>) -> Self {
         Self { level: Level::Info, message: message.into() }
     }
@@ -137,42 +144,6 @@ impl Answer {
         self
     }
 
-    /// For a body that is declared or found to be over the verifier's limit.
-    pub fn too_large(verifier: &Verifier) -> Self {
-        Self::rejected(verifier.scheme(), &verifier.too_large())
-    }
-
-    /// For a request that the tenant function has no `Webhook` for.
-    pub fn unknown_tenant() -> Self {
-        let code = ErrorCode::SignatureMismatch;
-        let log = Log::warning("webhook rejected: the tenant function gave no Webhook for it");
-        Self { code: Some(code), ..Self::text(400, code.as_str(), log) }
-    }
-
-    /// For a body that an earlier parser read without keeping it. `fix` is the remedy in this
-    /// framework.
-    pub fn body_consumed(fix: &str) -> Self {
-        let code = ErrorCode::BodyNotRaw;
-        let log = Log::error(format!(
-            "webhook not verified ({}): an earlier parser consumed the body and kept no raw \
-             copy. {fix}",
-            code.as_str()
-        ));
-        Self { code: Some(code), ..Self::text(500, code.as_str(), log) }
-    }
-
-    /// For a body that ended before its declared length.
-    pub fn body_incomplete() -> Self {
-        let log = Log::warning("webhook rejected (body_incomplete): the body was cut short");
-        Self::text(400, "body_incomplete", log).closing()
-    }
-
-    /// For a body that took too long to arrive.
-    pub fn body_timed_out() -> Self {
-        let log = Log::warning("webhook rejected (body_timeout): the body arrived too slowly");
-        Self::text(408, "body_timeout", log).closing()
-    }
-
     pub(super) fn rejected(scheme: &Scheme, error: &Error) -> Self {
         let code = error.code();
         let log = Log::warning(format!(
@@ -214,7 +185,7 @@ impl Answer {
     }
 
     /// The rest of the body is unread, so the connection cannot carry another request.
-    fn closing(self) -> Self {
+    pub(super) fn closing(self) -> Self {
         self.with_header("connection", "close")
     }
 

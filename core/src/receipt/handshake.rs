@@ -9,9 +9,9 @@ use subtle::ConstantTimeEq;
 
 use super::address::Address;
 use super::{Answer, Incoming, Log};
-use crate::{Error, ErrorCode, Handshake, Headers, Request, Verifier};
+use crate::{Error, ErrorCode, Handshake, Headers, Request, Scheme, Verifier};
 
-pub(super) const CHALLENGE_HEADER: &str = "webhook-challenge";
+const CHALLENGE_HEADER: &str = "webhook-challenge";
 
 /// Handshakes are small. Larger bodies are not parsed to look for one.
 const MAX_HANDSHAKE_BYTES: usize = 8 * 1024;
@@ -49,6 +49,14 @@ pub(super) fn answer_unsigned<H: Headers + ?Sized>(
         }
         _ => None,
     }
+}
+
+/// Whether an unsigned request of this length could be a handshake, depending on its body.
+pub(super) fn may_be_in_unsigned_body(scheme: &Scheme, length: Option<u64>) -> bool {
+    use Handshake::{BoldSign, Notion, WooCommerce};
+
+    matches!(scheme.description().handshake, Some(Notion | BoldSign | WooCommerce))
+        && length.is_none_or(|length| length <= MAX_HANDSHAKE_BYTES as u64)
 }
 
 /// Answers the handshakes that are signed. `body` has been verified.

@@ -1,23 +1,25 @@
-//! An authentic event on its way to a handler, and the answer to each thing that can befall it.
+//! An authentic event on its way to a handler, and what is answered and logged about it.
 
+use super::life::State;
 use super::ticket::Terms;
-use super::{Answer, ClaimState, Log, Step, Ticket};
+use super::{Answer, Log, Step, StoreKind, Ticket};
 use crate::{Error, Result, Scheme, escape};
 
 const MAX_DETAIL_CHARS: usize = 300;
 
-/// An authentic event that a handler asked for.
+/// An authentic event that a handler asked for. [`Job::start`] begins its life.
 #[derive(Clone, Debug)]
 pub struct Job {
     /// Which of the receiver's patterns matched most closely; 0 when it has none.
     pub handler: usize,
-    /// The status to answer when the handler succeeds and returns nothing.
-    pub success_status: u16,
     pub(super) scheme: Scheme,
-    /// The signed id, or the body's digest where that is the duplicate key.
+    pub(super) store: StoreKind,
+    /// The default duplicate key where that is used, and otherwise the id in a signed header.
     pub(super) name: Option<String>,
-    /// None without a store.
+    /// None unless the event is to be recorded under a ticket.
     pub(super) recording: Option<Recording>,
+    pub(super) ticket: Option<Ticket>,
+    pub(super) state: State,
 }
 
 #[derive(Clone, Debug)]
@@ -29,65 +31,90 @@ pub(super) struct Recording {
 }
 
 impl Job {
-    /// The ticket with which to claim this event, given the user's own scope and key, if any.
+    /// What the store's steps are taken with, once the job has started.
     ///
-    /// None means that the handler simply runs: there is no store, or the request has neither an
-    /// id nor a body, so that nothing would tell a repeat from a new event.
-    pub fn ticket(&self, scope: Option<&str>, key: Option<&str>) -> Result<Option<Ticket>> {
-        let Some(recording) = &self.recording else { return Ok(None) };
+    /// There is none without a store, or where nothing would tell a repeat from a new event.
+    pub fn ticket(&self) -> Option<&Ticket> {
+        self.ticket.as_ref()
+    }
+
+    /// The answer for a handler that succeeds and gives none of its own.
+    pub fn success(&self) -> Answer {
+        Answer::success(&self.scheme, Log::off())
+    }
+
+    /// The status and `Retry-After` to send in place of a 500 that would end the retries.
+    pub fn amend(&self, status: u16) -> Option<(u16, String)> {
+        let answer = Answer::handler_failed(&self.scheme, Log::off()).filter(|_| status == 500)?;
+        let (_, wait) = answer.headers.into_iter().find(|(name, _)| *name == "retry-after")?;
+        Some((answer.status, wait))
+    }
+
+    pub(super) fn issue_ticket(&mut self, scope: Option<&str>, key: Option<&str>) -> Result<()> {
+        let Some(recording) = &self.recording else { return Ok(()) };
         let scope = scope
             .or(recording.default_scope.as_deref())
             .ok_or_else(|| Error::argument("the scope function must return text"))?;
         if recording.has_key && key.is_none() {
             return Err(Error::argument("the key function must return text"));
         }
-        key.or(self.name.as_deref()).map(|key| Ticket::new(scope, key, recording.terms)).transpose()
+        let key = key.or(self.name.as_deref());
+        self.ticket = key.map(|key| Ticket::new(scope, key, recording.terms)).transpose()?;
+        Ok(())
     }
 
-    /// What the store's reply to a claim means: None to run the handler, or else the answer.
-    pub fn claimed(&self, state: ClaimState) -> Option<Answer> {
-        match state {
-            ClaimState::New => None,
-            ClaimState::Done => {
-                let log = Log::info(self.about("is a duplicate: it was handled before"));
-                Some(Answer::success(&self.scheme, log))
-            }
-            ClaimState::Busy => {
-                let log = Log::info(self.about("is being handled elsewhere"));
-                let lease_ms = self.recording.as_ref().map_or(0, |it| it.terms.lease_ms);
-                Some(Answer::busy(&self.scheme, lease_ms, log))
-            }
-        }
+    pub(super) fn duplicate(&self) -> Answer {
+        let log = Log::info(self.about("is a duplicate: it was handled before"));
+        Answer::success(&self.scheme, log)
     }
 
-    /// The answer when the claim failed or timed out. `detail` is the store's error.
-    pub fn store_down(&self, detail: &str) -> Answer {
+    pub(super) fn busy(&self) -> Answer {
+        // A transaction has no lease to wait out: it ends with its worker.
+        let lease = self.ticket().filter(|_| self.store.holds_claims()).map(Ticket::lease_ms);
+        let log = Log::info(self.about("is being handled elsewhere"));
+        Answer::busy(&self.scheme, lease.unwrap_or(0), log)
+    }
+
+    pub(super) fn store_down(&self, detail: &str) -> Answer {
         Answer::unavailable(
             &self.scheme,
             "store_unavailable",
-            self.store_failed(Step::Claim, detail),
+            self.step_failed(Step::Claim, detail),
         )
     }
 
-    /// The line to log when the handler raised, was cancelled or answered other than 2xx.
-    pub fn handler_failed(&self) -> Log {
-        Log::warning(self.about("failed in its handler: the sender's retry will run it again"))
+    pub(super) fn failure(&self) -> Log {
+        let what = match self.state {
+            State::Acknowledged => {
+                let what = "failed after its 2xx was sent, so it runs again only if redelivered";
+                return Log::error(self.about(what));
+            }
+            State::Handling | State::Transacting => "failed in its handler",
+            State::Handled | State::Stepping(Step::Done) => "failed after its handler",
+            _ => "was cancelled",
+        };
+        let effect = if self.scheme.never_retries() { "" } else { ": a retry will run it again" };
+        Log::warning(self.about(&format!("{what}{effect}"))).noting_retries(&self.scheme)
     }
 
-    /// The line to log when a step failed. After the handler, the handler's answer stands.
-    pub fn store_failed(&self, step: Step, detail: &str) -> Log {
+    pub(super) fn step_failed(&self, step: Step, detail: &str) -> Log {
         let effect = match step {
             Step::Claim => "was not handled, and got 503",
             Step::Done => "was handled but not recorded, so a repeat may run again",
             Step::Release => "stays claimed until its lease lapses",
             Step::Forget => "is still recorded",
         };
+        let keeper = match self.store {
+            StoreKind::Database { .. } => "database",
+            StoreKind::Inbox => "inbox",
+            _ => "store",
+        };
         let detail: String = detail
             .chars()
             .take(MAX_DETAIL_CHARS)
             .map(|character| if character.is_control() { ' ' } else { character })
             .collect();
-        Log::error(self.about(&format!("{effect}: the store failed ({detail})")))
+        Log::error(self.about(&format!("{effect}: the {keeper} failed ({detail})")))
     }
 
     fn about(&self, what: &str) -> String {

@@ -1,11 +1,13 @@
 //! The rules of a receiver that never loses an event, free of any framework and of I/O.
 //!
-//! An adapter reads the body and calls [`Receiver::receive`]. It gets either an [`Answer`] to
-//! send, or a [`Job`]: claim the job's [`Ticket`] in the store, run the handler, and then record
-//! the event as done or release the claim, before answering.
+//! An adapter shows a request's head to [`Receiver::admit`], reads the body within an
+//! [`Allowance`], and calls [`Receiver::receive`]. It gets either an [`Answer`] to send, or a
+//! [`Job`]: a state machine that says which [`Action`] to take after each [`Report`].
 //!
 //! ```
-//! use hookstamp::receipt::{ClaimState, Decision, Incoming, Receiver, ReceiverOptions, StoreKind};
+//! use hookstamp::receipt::{
+//!     Action, Decision, Incoming, Receiver, ReceiverOptions, Report, Step, StoreKind,
+//! };
 //! use hookstamp::{Message, Verifier};
 //!
 //! let verifier = Verifier::new(hookstamp::generate_secret()?.as_str())?;
@@ -16,31 +18,39 @@
 //! let headers = verifier.signer()?.sign_headers(&Message::new(body, now))?;
 //! let incoming = Incoming { method: "POST", target: "/hooks", origin: None, headers: &headers, body };
 //!
-//! let Decision::Handle(_delivery, job) = receiver.receive(&verifier, &incoming, now)? else {
+//! let Decision::Handle(_delivery, mut job) = receiver.receive(&verifier, &incoming, now)? else {
 //!     panic!("an authentic event is to be handled");
 //! };
-//! assert!(job.ticket(None, None)?.is_some());
-//! // Had the store answered that another worker holds the claim:
-//! assert_eq!(job.claimed(ClaimState::Busy).map(|answer| answer.status), Some(409));
+//! assert!(matches!(job.start(None, None)?.action, Action::Step(Step::Claim)));
+//! assert!(matches!(job.advance(Report::Replied(b"new")).action, Action::Handle));
+//! assert!(matches!(job.advance(Report::Returned(Some(202))).action, Action::Continue));
+//! assert!(matches!(job.advance(Report::Sending(202)).action, Action::Step(Step::Done)));
 //! # Ok::<(), hookstamp::Error>(())
 //! ```
 
 mod address;
+mod admission;
+mod allowance;
 mod answer;
 mod handshake;
 mod job;
+mod life;
+mod log_limit;
 mod patterns;
 mod receiver;
 mod redis;
 mod ticket;
 
 pub use address::default_scope;
+pub use admission::Refusal;
+pub use allowance::{Allowance, FREE_BODY_BYTES};
 pub use answer::{Answer, Level, Log, is_success};
 pub use job::Job;
+pub use life::{Action, Next, Report};
 pub use patterns::{Patterns, Selection};
-pub use receiver::{Decision, Incoming, Receiver, ReceiverOptions, StoreKind, header_names};
+pub use receiver::{Decision, Incoming, Receiver, ReceiverOptions, StoreKind};
 pub use redis::RedisCall;
-pub use ticket::{ClaimState, FORMAT_VERSION, Step, Ticket, event_key, event_key_of};
+pub use ticket::{ClaimState, FORMAT_VERSION, Step, Ticket};
 
 pub(crate) use ticket::check_names;
 

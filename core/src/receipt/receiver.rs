@@ -1,12 +1,16 @@
 //! A route's settings, and its decision about each request.
 
+use std::sync::Arc;
+
 use zeroize::Zeroizing;
 
 use super::address::{Address, checked_public_url, default_scope};
 use super::job::Recording;
+use super::life::State;
+use super::log_limit::LogLimit;
 use super::patterns::{Patterns, Selection};
 use super::ticket::Terms;
-use super::{Answer, Job, Ticket, handshake};
+use super::{Answer, Job, Log, Ticket, handshake};
 use crate::event::Unsigned;
 use crate::{Delivery, Error, ErrorClass, Headers, Request, Result, Scheme, Verifier};
 
@@ -20,6 +24,23 @@ pub enum StoreKind {
     Embedded,
     /// In Redis, or in another store that several services may share.
     Shared,
+    /// In the application's database, together with the handler's writes.
+    Database {
+        /// Whether several services may share it, as they may PostgreSQL.
+        is_shared: bool,
+    },
+    /// In an inbox, which checks its own routes and makes its own keys.
+    Inbox,
+}
+
+impl StoreKind {
+    pub(super) fn holds_claims(self) -> bool {
+        matches!(self, Self::Embedded | Self::Shared)
+    }
+
+    fn takes_tickets(self) -> bool {
+        !matches!(self, Self::None | Self::Inbox)
+    }
 }
 
 /// A route's settings.
@@ -28,18 +49,21 @@ pub struct ReceiverOptions<'a> {
     /// One pattern for each handler: an event type, a prefix such as `envelope.*`, or `*`.
     /// None sends everything to handler 0.
     pub events: Option<&'a [String]>,
+    /// Whether patterns may match a topic that rests on an unsigned header.
+    pub trust_headers: Option<bool>,
     /// Where duplicates are recorded.
     pub store: StoreKind,
-    /// Whether the user's own scope will be passed to [`Job::ticket`].
+    /// Whether the user's own scope will be passed to [`Job::start`].
     pub has_scope: bool,
-    /// Whether the user's own key will be passed to [`Job::ticket`].
+    /// Whether the user's own key will be passed to [`Job::start`].
     pub has_key: bool,
     /// Whether the verifier is chosen for each request.
     pub has_tenants: bool,
     /// Seconds after which an unfinished claim lapses. The default is 2 minutes.
     pub lease: Option<f64>,
     /// Seconds for which a handled event is remembered. The default is 7 days. It is raised to
-    /// twice the verifier's window, so that a request cannot outlive its record.
+    /// twice the verifier's window, so that a request cannot outlive its record, and to outlast the
+    /// provider's retries.
     pub retention: Option<f64>,
     /// The URL that the sender was given, for schemes that sign it.
     pub public_url: Option<&'a str>,
@@ -56,7 +80,7 @@ pub struct Incoming<'a, H: ?Sized> {
     pub target: &'a str,
     /// `https://host:port` as the framework reports it. Only schemes that sign the URL need it.
     pub origin: Option<&'a str>,
-    /// The headers: at least those of [`header_names`].
+    /// The headers: at least those that the scheme wants.
     pub headers: &'a H,
     /// The raw body.
     pub body: &'a [u8],
@@ -67,43 +91,38 @@ pub struct Incoming<'a, H: ?Sized> {
 pub enum Decision<'a> {
     /// Log and send this. No handler runs.
     Answer(Answer),
-    /// Claim the event and run a handler.
+    /// Start the job.
     Handle(Delivery<'a>, Job),
-}
-
-/// The lower-case names of all the headers that [`Receiver::receive`] reads.
-pub fn header_names(scheme: &Scheme) -> Vec<String> {
-    let mut names = scheme.header_names().to_vec();
-    names.extend_from_slice(scheme.event_header_names());
-    names.push(handshake::CHALLENGE_HEADER.to_owned());
-    names
 }
 
 /// The rules of one route.
 #[derive(Clone)]
 pub struct Receiver {
     patterns: Option<Patterns>,
-    has_store: bool,
+    trust_headers: Option<bool>,
+    store: StoreKind,
     has_scope: bool,
     has_key: bool,
     terms: Terms,
     public_url: Option<String>,
     verify_token: Option<Zeroizing<String>>,
+    pub(super) log_limit: Arc<LogLimit>,
 }
 
 impl Receiver {
     /// Checks a route's settings. Every error is `invalid_argument`.
     pub fn new(options: &ReceiverOptions<'_>) -> Result<Self> {
-        let has_store = options.store != StoreKind::None;
-        if has_store && !options.has_scope && options.has_tenants {
+        if options.store.takes_tickets() && !options.has_scope && options.has_tenants {
             return Err(Error::argument(
                 "a store with a tenant function needs a scope: give a function of the request \
                  that names the tenant, so that one tenant's ids cannot hide another's events",
             ));
         }
-        if options.store == StoreKind::Shared && !options.has_scope {
+        let is_shared =
+            matches!(options.store, StoreKind::Shared | StoreKind::Database { is_shared: true });
+        if is_shared && !options.has_scope {
             return Err(Error::argument(
-                "Redis and other shared stores need a scope, such as \"billing-bona-fide\", so \
+                "Redis, PostgreSQL and other shared stores need a scope, such as \"billing\", so \
                  that an event sent to two services is handled by each",
             ));
         }
@@ -112,7 +131,9 @@ impl Receiver {
         }
         Ok(Self {
             patterns: options.events.map(Patterns::new).transpose()?,
-            has_store,
+            trust_headers: options.trust_headers,
+            store: options.store,
+            log_limit: Arc::default(),
             has_scope: options.has_scope,
             has_key: options.has_key,
             terms: Terms::new(options.lease, options.retention)?,
@@ -123,10 +144,19 @@ impl Receiver {
 
     /// Refuses settings that would lose events of this verifier's scheme.
     pub fn check(&self, verifier: &Verifier) -> Result<()> {
-        if self.has_store && !self.has_key {
+        if self.store.takes_tickets() && !self.has_key {
             verifier.scheme().require_keys()?;
         }
-        self.patterns.as_ref().map_or(Ok(()), |patterns| patterns.check(verifier.scheme(), None))
+        self.patterns
+            .as_ref()
+            .map_or(Ok(()), |patterns| patterns.check(verifier.scheme(), self.trust_headers))
+    }
+
+    /// Whether any of this route's jobs may want its final status. Without a verifier, each
+    /// request has its tenant's.
+    pub fn may_want_final_status(&self, verifier: Option<&Verifier>) -> bool {
+        let amends = |it: &Verifier| Answer::handler_failed(it.scheme(), Log::off()).is_some();
+        self.store.holds_claims() || verifier.is_none_or(amends)
     }
 
     /// Verifies a request, answers it if it is a handshake, and chooses its handler.
@@ -139,14 +169,14 @@ impl Receiver {
         now: i64,
     ) -> Result<Decision<'a>> {
         self.check(verifier)?;
-        let verify_token = self.verify_token.as_deref().map(String::as_str);
-        if let Some(answer) = handshake::answer_unsigned(verifier, incoming, verify_token) {
-            return Ok(Decision::Answer(answer));
+        let to_stranger = |answer| Ok(Decision::Answer(self.log_limit.apply(answer, now)));
+        if let Some(answer) = handshake::answer_unsigned(verifier, incoming, self.verify_token()) {
+            return to_stranger(answer);
         }
         let delivery = match self.verify(verifier, incoming, now) {
             Ok(delivery) => delivery,
             Err(error) if error.code().class() == ErrorClass::Config => return Err(error),
-            Err(error) => return Ok(Decision::Answer(Answer::rejected(verifier.scheme(), &error))),
+            Err(error) => return to_stranger(Answer::rejected(verifier.scheme(), &error)),
         };
         let answer = handshake::answer_signed(verifier, incoming.body, delivery.secret_index());
         if let Some(answer) = answer {
@@ -163,9 +193,23 @@ impl Receiver {
         })
     }
 
-    /// A ticket for use without an adapter. See [`default_scope`] and [`event_key`].
+    /// A ticket for use without an adapter. See [`default_scope`] and [`crate::Event::key`].
     pub fn ticket(&self, verifier: &Verifier, scope: &str, key: &str) -> Result<Ticket> {
         Ticket::new(scope, key, self.terms.outlasting(verifier))
+    }
+
+    pub(super) fn verify_token(&self) -> Option<&str> {
+        self.verify_token.as_deref().map(String::as_str)
+    }
+
+    /// The URL as its sender wrote it, for the schemes that need it.
+    pub(super) fn signed_url<H: ?Sized>(
+        &self,
+        scheme: &Scheme,
+        incoming: &Incoming<'_, H>,
+    ) -> Option<String> {
+        let address = scheme.needs_url().then(|| Address::parse(incoming.target))?;
+        address.signed_url(self.public_url.as_deref(), incoming.origin)
     }
 
     fn verify<'a, H: Headers + ?Sized>(
@@ -174,13 +218,13 @@ impl Receiver {
         incoming: &Incoming<'a, H>,
         now: i64,
     ) -> Result<Delivery<'a>> {
-        let Incoming { body, headers, target, origin, method } = *incoming;
+        let Incoming { body, headers, method, .. } = *incoming;
         let request = Request { body, headers, url: None, method: Some(method) };
         let scheme = verifier.scheme();
         if !scheme.needs_url() {
             return verifier.verify_request(&request, now);
         }
-        let url = Address::parse(target).signed_url(self.public_url.as_deref(), origin);
+        let url = self.signed_url(scheme, incoming);
         let verified = verifier.verify_request(&Request { url: url.as_deref(), ..request }, now)?;
         // The delivery has to outlive `url`, so its id is borrowed from the headers afresh.
         let id = verified.id.and_then(|id| {
@@ -202,18 +246,18 @@ impl Receiver {
         handler: usize,
     ) -> Job {
         let scheme = verifier.scheme();
-        let name = if self.has_store && !self.has_key {
+        let name = if self.store.takes_tickets() && !self.has_key {
             delivery.event().key()
         } else {
             delivery.header_id().map(str::to_owned)
         };
-        let recording = self.has_store.then(|| Recording {
+        let recording = self.store.takes_tickets().then(|| Recording {
             default_scope: (!self.has_scope).then(|| default_scope(scheme, target)),
             has_key: self.has_key,
             terms: self.terms.outlasting(verifier),
         });
-        let success_status = scheme.description().success_status;
-        Job { handler, success_status, scheme: scheme.clone(), name, recording }
+        let (scheme, store) = (scheme.clone(), self.store);
+        Job { handler, scheme, store, name, recording, ticket: None, state: State::Unstarted }
     }
 }
 

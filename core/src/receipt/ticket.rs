@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::event::tells_apart;
 use crate::generate::random;
-use crate::{Delivery, Error, Result, Verifier, escape};
+use crate::{Error, Result, Verifier, escape};
 
 /// The version of the stored format: how keys are derived, and what a record holds.
 pub const FORMAT_VERSION: u32 = 1;
@@ -16,22 +16,6 @@ const DEFAULT_RETENTION_SECONDS: f64 = 7.0 * 86_400.0;
 const MAX_MILLISECONDS: u64 = 100 * 365 * 86_400 * 1000;
 
 const DIGEST_BYTES: usize = 20;
-
-/// An event's duplicate key: its signed id, or else the SHA-256 of its body in hex.
-///
-/// With neither an id nor a body there is none, since all such events look alike.
-pub fn event_key(delivery: &Delivery<'_>) -> Option<String> {
-    event_key_of(delivery.header_id(), delivery.body())
-}
-
-/// [`event_key`], for a binding that keeps a verified delivery's id and body in its own type.
-pub fn event_key_of(signed_id: Option<&str>, body: &[u8]) -> Option<String> {
-    match (signed_id, body) {
-        (Some(id), _) => Some(id.to_owned()),
-        (None, []) => None,
-        (None, body) => Some(hex::encode(Sha256::digest(body))),
-    }
-}
 
 /// One of the four things that a store does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,9 +101,11 @@ impl Terms {
     }
 
     /// A request can be fresh for the whole of the window, on both sides of its timestamp.
+    /// A provider's schedule is seldom exact, so its retries get a tenth to spare.
     pub(super) fn outlasting(self, verifier: &Verifier) -> Self {
         let window = verifier.window().map_or(0, |window| window.past.max(window.future));
-        let least_ms = window.saturating_mul(2000).min(MAX_MILLISECONDS);
+        let retries_ms = verifier.scheme().retry_seconds().saturating_mul(1100);
+        let least_ms = window.saturating_mul(2000).max(retries_ms).min(MAX_MILLISECONDS);
         Self { retention_ms: self.retention_ms.max(least_ms), ..self }
     }
 }

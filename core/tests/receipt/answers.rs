@@ -1,5 +1,5 @@
 use hookstamp::receipt::{
-    Answer, ClaimState, Decision, Level, Receiver, ReceiverOptions, Step, StoreKind, is_success,
+    ClaimState, Decision, Level, Receiver, ReceiverOptions, StoreKind, is_success,
 };
 use hookstamp::{ErrorCode, Options, Scheme, Verifier};
 
@@ -13,7 +13,7 @@ fn patterns(texts: &[&str]) -> Vec<String> {
 fn a_rejection_holds_only_the_code_and_logs_the_cause() {
     for (scheme, status, success) in [("bona-fide", 400, 204), ("endorsed-sign", 401, 200)] {
         let genuine = Call::signed(scheme, "{}");
-        assert_eq!(genuine.job().success_status, success);
+        assert_eq!(genuine.job().success().status, success);
         for (call, code) in [
             (Call { body: "{ }".to_owned(), ..genuine.clone() }, "signature_mismatch"),
             (Call { headers: Vec::new(), ..genuine.clone() }, "missing_header"),
@@ -26,35 +26,6 @@ fn a_rejection_holds_only_the_code_and_logs_the_cause() {
             assert!(answer.log.message.contains(cause.message()));
         }
     }
-}
-
-#[test]
-fn a_large_body_gets_413_and_a_closed_connection() {
-    let options = Options { max_body_bytes: Some(4), ..Default::default() };
-    let small = Verifier::with_options(&Scheme::default(), [SECRET], &options).unwrap();
-    for answer in [Call::unsigned(&small, "12345").answer(), Answer::too_large(&small)] {
-        assert_eq!((answer.status, answer.body.as_str()), (413, "body_too_large"));
-        assert_eq!(header(&answer, "connection"), Some("close"));
-    }
-}
-
-#[test]
-fn only_a_finished_event_gets_2xx_from_the_store() {
-    let options = ReceiverOptions { lease: Some(1.5), ..with_store() };
-    let job = Call::signed("bona-fide", "{}").job_with(&options);
-    assert!(job.claimed(ClaimState::New).is_none());
-
-    let done = job.claimed(ClaimState::Done).unwrap();
-    assert_eq!((done.status, done.body.as_str()), (204, ""));
-    assert!(done.log.message.contains("evt_1 is a duplicate"));
-
-    let busy = job.claimed(ClaimState::Busy).unwrap();
-    assert_eq!((busy.status, header(&busy, "retry-after")), (409, Some("2")));
-
-    let down = job.store_down("refused\r\nforged line");
-    assert_eq!((down.status, down.log.level), (503, Level::Error));
-    assert!(down.log.message.ends_with("(refused  forged line)"));
-    assert!(job.store_failed(Step::Done, "gone").message.contains("handled but not recorded"));
 }
 
 #[test]
@@ -104,6 +75,10 @@ fn settings_that_would_lose_events_are_refused() {
     };
     let shared = ReceiverOptions { store: StoreKind::Shared, ..Default::default() };
     assert!(refusal("standard", shared).contains("scope"));
+    let postgres = ReceiverOptions { store: StoreKind::Database { is_shared: true }, ..shared };
+    assert!(refusal("standard", postgres).contains("scope"));
+    let inbox = ReceiverOptions { store: StoreKind::Inbox, has_tenants: true, ..shared };
+    assert_eq!(Receiver::new(&inbox).unwrap().check(&verifier("dropbox")), Ok(()));
     assert!(
         refusal("standard", ReceiverOptions { has_tenants: true, ..with_store() })
             .contains("scope")

@@ -141,6 +141,6 @@ fn unsigned_pings_get_200_and_reach_no_handler() {
 #[test]
 fn xero_gets_200_for_a_good_signature_and_401_for_a_bad_one() {
     let call = Call::signed("xero", r#"{"events":[]}"#);
-    assert_eq!(call.job().success_status, 200);
+    assert_eq!(call.job().success().status, 200);
     assert_eq!(Call { body: "{}".to_owned(), ..call }.answer().status, 401);
 }

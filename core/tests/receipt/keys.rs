@@ -1,10 +1,10 @@
 use hookstamp::receipt::{Receiver, ReceiverOptions, default_scope};
 use hookstamp::{Options, Scheme, Verifier};
 
-use crate::{Call, NOW, SECRET, with_store};
+use crate::{Call, NOW, SECRET, verifier, with_store};
 
 fn key_of(call: &Call) -> String {
-    call.job_with(&with_store()).ticket(None, None).unwrap().unwrap().key()
+    call.ticket(&with_store(), None, None).unwrap().unwrap().key()
 }
 
 /// Stores outlive releases, so a change here needs a new format version. The digest is from
@@ -31,13 +31,14 @@ fn without_a_signed_id_the_body_is_the_key() {
 
 #[test]
 fn empty_bodies_with_no_id_are_never_taken_for_repeats() {
-    let job = Call::signed("endorsed-sign", "").job_with(&with_store());
-    assert!(job.ticket(None, None).unwrap().is_none());
+    assert!(Call::signed("endorsed-sign", "").ticket(&with_store(), None, None).unwrap().is_none());
 }
 
 #[test]
 fn there_is_no_ticket_without_a_store() {
-    assert!(Call::signed("bona-fide", "{}").job().ticket(None, None).unwrap().is_none());
+    assert!(
+        Call::signed("bona-fide", "{}").ticket(&Default::default(), None, None).unwrap().is_none()
+    );
 }
 
 #[test]
@@ -54,6 +55,7 @@ fn every_spelling_of_a_path_has_one_scope() {
         "/hooks\\bona-fide#x",
         "/hooks/bona-fide?next=http://x/y",
         "/hooks/bona-fide;a=1/2",
+        "/hooks/bona-fide%3Ba",
         "/hooks/bona-fide%0A",
         "http://other.example:81/hooks/bona-fide",
     ] {
@@ -73,8 +75,7 @@ fn each_path_and_scheme_has_its_own_scope() {
 fn the_users_scope_and_key_replace_the_defaults() {
     let options = ReceiverOptions { has_scope: true, has_key: true, ..with_store() };
     let call = Call::signed("bona-fide", "{}");
-    let job = call.job_with(&options);
-    let key = |scope, key| job.ticket(scope, key).map(|ticket| ticket.unwrap().key());
+    let key = |scope, key| call.ticket(&options, scope, key).map(|ticket| ticket.unwrap().key());
 
     let by_hand = Receiver::new(&options).unwrap().ticket(&call.verifier, "ab", "c").unwrap();
     assert_eq!(key(Some("ab"), Some("c")), Ok(by_hand.key()));
@@ -88,8 +89,8 @@ fn the_users_scope_and_key_replace_the_defaults() {
 
 #[test]
 fn each_attempt_has_its_own_token() {
-    let job = Call::signed("bona-fide", "{}").job_with(&with_store());
-    let token = || job.ticket(None, None).unwrap().unwrap().token();
+    let call = Call::signed("bona-fide", "{}");
+    let token = || call.ticket(&with_store(), None, None).unwrap().unwrap().token();
     assert_ne!(token(), token());
 }
 
@@ -99,8 +100,8 @@ fn records_last_a_week_and_never_less_than_twice_the_window() {
         let options = Options { tolerance, ..Default::default() };
         let verifier = Verifier::with_options(&Scheme::default(), [SECRET], &options).unwrap();
         let call = Call::unsigned(&verifier, "{}").sign("evt_1", NOW, None);
-        let job = call.job_with(&ReceiverOptions { retention, ..with_store() });
-        let ticket = job.ticket(None, None).unwrap().unwrap();
+        let options = ReceiverOptions { retention, ..with_store() };
+        let ticket = call.ticket(&options, None, None).unwrap().unwrap();
         (ticket.lease_ms(), ticket.retention_ms())
     };
     assert_eq!(terms(None, None), (120_000, 604_800_000));
@@ -108,4 +109,18 @@ fn records_last_a_week_and_never_less_than_twice_the_window() {
     assert_eq!(terms(None, Some(1.0)).1, 600_000);
     assert_eq!(terms(Some(864_000.0), None).1, 1_728_000_000);
     assert_eq!(terms(None, Some(f64::INFINITY)).1, 3_153_600_000_000);
+}
+
+#[test]
+fn records_outlast_the_providers_retries() {
+    let days = |scheme, retention| {
+        let options = ReceiverOptions { retention, ..with_store() };
+        let ticket = Receiver::new(&options).unwrap().ticket(&verifier(scheme), "a", "b").unwrap();
+        ticket.retention_ms() as f64 / 86_400_000.0
+    };
+    assert_eq!(
+        [days("adyen", None), days("docusign", None), days("stripe", None)],
+        [33.0, 16.5, 7.0]
+    );
+    assert_eq!(days("stripe", Some(60.0)), 3.3);
 }

@@ -1,12 +1,16 @@
 //! The rules of receiving, through the public API.
 
+mod admission;
 mod answers;
 mod handshakes;
 mod keys;
+mod life;
 #[cfg(feature = "samples")]
 mod samples;
 
-use hookstamp::receipt::{Answer, Decision, Incoming, Job, Receiver, ReceiverOptions, StoreKind};
+use hookstamp::receipt::{
+    Answer, Decision, Incoming, Job, Receiver, ReceiverOptions, StoreKind, Ticket,
+};
 use hookstamp::{Message, Options, Scheme, Verifier};
 
 const NOW: i64 = 1_800_000_000;
@@ -70,10 +74,24 @@ impl Call {
         self
     }
 
-    fn decide(&self, options: &ReceiverOptions<'_>) -> hookstamp::Result<Decision<'_>> {
+    fn incoming(&self) -> Incoming<'_, Vec<(String, String)>> {
         let Self { method, target, origin, headers, body, .. } = self;
-        let incoming = Incoming { method, target, origin: *origin, headers, body: body.as_bytes() };
-        Receiver::new(options)?.receive(&self.verifier, &incoming, NOW)
+        Incoming { method, target, origin: *origin, headers, body: body.as_bytes() }
+    }
+
+    fn decide(&self, options: &ReceiverOptions<'_>) -> hookstamp::Result<Decision<'_>> {
+        Receiver::new(options)?.receive(&self.verifier, &self.incoming(), NOW)
+    }
+
+    /// The ticket of a job started with the user's scope and key.
+    fn ticket(
+        &self,
+        options: &ReceiverOptions<'_>,
+        scope: Option<&str>,
+        key: Option<&str>,
+    ) -> hookstamp::Result<Option<Ticket>> {
+        let mut job = self.job_with(options);
+        job.start(scope, key).map(|_| job.ticket().cloned())
     }
 
     fn answer_with(&self, options: &ReceiverOptions<'_>) -> Answer {
