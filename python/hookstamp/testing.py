@@ -17,6 +17,8 @@ class SignedEvent:
     id: str
     body: bytes
     headers: dict[str, str]
+    url: str | None = None
+    """The URL to post to, if one was given. PandaDoc's has the signature in its query."""
 
 
 def signed_event(
@@ -24,16 +26,26 @@ def signed_event(
     event_type: str,
     data: Mapping[str, object] | None = None,
     *,
+    fields: Mapping[str, object] | None = None,
     id: str | None = None,
     timestamp: float | datetime | None = None,
+    url: str | None = None,
 ) -> SignedEvent:
-    """Makes and signs a new event. `data` replaces members of the sample's own `data`."""
-    overrides = None if data is None else json.dumps(dict(data))
-    id, body = sample_event(webhook.scheme, event_type, id, overrides, timestamp)
-    headers = webhook.sign_headers(body, id=id, timestamp=timestamp)
-    return SignedEvent(id, body.encode(), {"content-type": "application/json", **headers})
+    """Makes and signs a new event, with its type and id where the provider puts them.
+
+    `data` is merged into the event's `data`, and `fields` into the event itself. A scheme that
+    signs the URL needs `url`.
+    """
+    id, body, headers, url = sample_event(
+        webhook, event_type, _json(data), _json(fields), id, timestamp, url
+    )
+    return SignedEvent(id, body.encode(), dict(headers), url)
 
 
 def event_types(webhook: Webhook) -> list[str]:
-    """The types that `signed_event` can make for this Webhook's scheme."""
+    """The types whose samples have the provider's whole documented shape."""
     return sample_event_types(webhook.scheme)
+
+
+def _json(members: Mapping[str, object] | None) -> str | None:
+    return None if members is None else json.dumps(dict(members))

@@ -12,6 +12,7 @@ mod json;
 mod keys;
 mod receipt;
 mod retry;
+mod samples;
 mod secrets;
 mod sql;
 mod store;
@@ -39,9 +40,11 @@ mod _native {
         generate_key_pair, generate_secret, signed_content_hash,
     };
     #[pymodule_export]
-    use crate::receipt::{Receiver, default_scope, is_success, sample_event, sample_event_types};
+    use crate::receipt::{Receiver, default_scope, is_success};
     #[pymodule_export]
     use crate::retry::{RetryDecision, RetryPolicy};
+    #[pymodule_export]
+    use crate::samples::{sample_event, sample_event_types};
     #[pymodule_export]
     use crate::sql::Statement;
     #[pymodule_export]

@@ -165,24 +165,3 @@ pub(crate) fn default_scope(webhook: &Webhook, path: Argument) -> PyResult<Strin
 pub(crate) fn is_success(status: i64) -> bool {
     u16::try_from(status).is_ok_and(receipt::is_success)
 }
-
-/// Returns the id and the body of a sample event.
-#[pyfunction]
-pub(crate) fn sample_event(
-    scheme: &str,
-    event_type: Argument,
-    id: Option<Argument>,
-    data: Option<&str>,
-    timestamp: Option<Argument>,
-) -> PyResult<(String, String)> {
-    let py = event_type.py();
-    let (event_type, id) = (text("event_type", event_type)?, optional_text("id", id)?);
-    let now = instant_or_now(py, "timestamp", timestamp)?;
-    let sample = hookstamp::samples::event(scheme, event_type, id, data, now).or_raise(py)?;
-    Ok((sample.id, sample.body))
-}
-
-#[pyfunction]
-pub(crate) fn sample_event_types(scheme: &str) -> Vec<&'static str> {
-    hookstamp::samples::event_types(scheme)
-}

@@ -4,8 +4,8 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hookstamp::scheme::Variant;
-use hookstamp::{Message, Scheme, samples};
+use hookstamp::samples::{self, SignedEvent, Wanted};
+use hookstamp::{Message, Scheme, SignedRequest};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, StatusCode, Url, redirect};
 use serde_json::json;
@@ -67,22 +67,34 @@ pub(crate) fn run(args: &Args, output: Output) -> Result<Status> {
     let verifier = args.webhook.verifier(None)?;
     let timestamp = time_or_now(args.timestamp)?;
     let id = args.id.clone().map_or_else(hookstamp::generate_id, Ok)?;
-    let body = match &args.file {
-        Some(path) => sign::read_body(&verifier, Some(path))?,
-        None => sample(verifier.scheme(), args.event.as_deref(), &id, timestamp)?.into_bytes(),
+    let signer = verifier.signer()?;
+    let signed_url = Some(args.public_url.as_deref().unwrap_or(url.as_str()));
+    let (body, signed) = match &args.file {
+        Some(path) => {
+            let body = sign::read_body(&verifier, Some(path))?;
+            let message =
+                Message { id: Some(&id), url: signed_url, ..Message::new(&body, timestamp) };
+            let signed = signer.sign_request(&message)?;
+            (body, signed)
+        }
+        None => {
+            let topic = args.event.as_deref().unwrap_or_else(|| usual_topic(verifier.scheme()));
+            let wanted = Wanted { id: Some(&id), url: signed_url, ..Wanted::new(topic, timestamp) };
+            let SignedEvent { body, headers, url, .. } = samples::signed_event(&signer, &wanted)?;
+            (body.into_bytes(), SignedRequest { headers, url })
+        }
     };
-
-    let signed = verifier.signer()?.sign_request(&Message {
-        id: Some(&id),
-        url: Some(args.public_url.as_deref().unwrap_or(url.as_str())),
-        method: Some("POST"),
-        ..Message::new(&body, timestamp)
-    })?;
     if let Some(signed_url) = signed.url.as_deref().filter(|_| verifier.scheme().needs_url()) {
         url.set_query(web_url(signed_url)?.query());
     }
     let mut headers = input::headers(&args.header)?;
-    headers.extend(signed.headers.into_iter().map(|(name, value)| (name, value.into_bytes())));
+    for (name, value) in signed.headers {
+        // The user's own `-H 'X-GitHub-Event: …'` replaces the sample's, but never a signature.
+        let is_signed = verifier.scheme().header_names().contains(&name.to_ascii_lowercase());
+        if is_signed || !headers.iter().any(|(given, _)| given.eq_ignore_ascii_case(&name)) {
+            headers.push((name, value.into_bytes()));
+        }
+    }
 
     let timeout = Duration::from_secs(args.timeout.into());
     let (status, answer) = block_on(post(url, header_map(headers)?, body, timeout))?;
@@ -94,21 +106,9 @@ pub(crate) fn run(args: &Args, output: Output) -> Result<Status> {
     Ok(if ok { Status::Done } else { Status::Rejected })
 }
 
-/// A realistic event where the core has samples, else the least that the scheme can carry.
-fn sample(scheme: &Scheme, event_type: Option<&str>, id: &str, now: i64) -> Result<String> {
+fn usual_topic(scheme: &Scheme) -> &'static str {
     let known = samples::event_types(scheme.name());
-    if let Some(usual) = known.iter().find(|name| name.ends_with(".completed")) {
-        let event_type = event_type.unwrap_or(usual);
-        return Ok(samples::event(scheme.name(), event_type, Some(id), None, now)?.body);
-    }
-    let mut event = json!({ "id": id, "data": {} });
-    let type_field =
-        scheme.description().event_type_field.as_ref().map_or("type", |it| &it.names()[0]);
-    event[type_field] = event_type.unwrap_or("webhook.test").into();
-    if scheme.description().variant == Some(Variant::Linear) {
-        event["webhookTimestamp"] = (now * 1000).into();
-    }
-    Ok(event.to_string())
+    known.into_iter().find(|name| name.ends_with(".completed")).unwrap_or("webhook.test")
 }
 
 fn header_map(headers: Vec<Header>) -> Result<HeaderMap> {

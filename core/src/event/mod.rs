@@ -17,7 +17,8 @@ use crate::scheme::{EventVariant, Field};
 use crate::{Description, Headers, Scheme, json};
 
 pub(crate) const SLACK_WRAPPER: &str = "event_callback";
-pub(crate) const ZENDESK_TYPE_PREFIX: &str = "zen:event-type:";
+pub(crate) const ZENDESK_VERSION: &str = "zendesk_event_version";
+const ZENDESK_TYPE_PREFIX: &str = "zen:event-type:";
 
 /// The event in a verified request. Each method scans for its answer, so keep what you reuse.
 ///
@@ -165,6 +166,7 @@ impl<'a> Event<'a> {
         let field = description.event_id_field.as_ref()?;
         if description.event_variant == Some(EventVariant::Zendesk)
             && !self.event_type()?.starts_with(ZENDESK_TYPE_PREFIX)
+            && json::string_member(self.body, ZENDESK_VERSION).is_none()
         {
             return None;
         }

@@ -1,30 +1,18 @@
-//! Sample events of Bona Fide and EndorsedSign, for testing a receiver.
+//! Sample events of Bona Fide and EndorsedSign.
 //!
 //! They have the documented shape and invented values. `events.json` defines them, and
 //! `scripts/generate_events.py`, which explains its notation, makes the bindings' types from it.
-//!
-//! ```
-//! use hookstamp::{Scheme, samples};
-//!
-//! let sample = samples::event("endorsed-sign", "document.signed", None, None, 1_800_000_000)?;
-//! let scheme = Scheme::named("endorsed-sign")?;
-//! let event_type = scheme.event_type(sample.body.as_bytes());
-//! assert_eq!(event_type.as_deref(), Some("document.signed"));
-//! # Ok::<(), hookstamp::Error>(())
-//! ```
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::generate::random;
+use super::{Members, Wanted, fresh_id, merge, parse};
 use crate::scheme::TimestampFormat;
 use crate::{Error, Result, escape};
-
-type Members = Map<String, Value>;
 
 #[derive(Deserialize)]
 struct Vendor {
@@ -54,7 +42,7 @@ pub struct Sample {
     pub body: String,
 }
 
-/// The event types that have samples. `standard` has Bona Fide's, and other schemes none.
+/// The event types whose samples have a documented shape. `standard` has Bona Fide's, and other schemes none.
 pub fn event_types(scheme_name: &str) -> Vec<&'static str> {
     vendor(scheme_name).iter().flat_map(|vendor| vendor.events.keys()).map(String::as_str).collect()
 }
@@ -68,29 +56,38 @@ pub fn event(
     data: Option<&str>,
     now: i64,
 ) -> Result<Sample> {
+    let id = id.map_or_else(fresh_id, |id| Ok(id.to_owned()))?;
+    let body = members(scheme_name, &Wanted { data, ..Wanted::new(event_type, now) }, &id)?;
+    Ok(Sample { body: Value::Object(body).to_string(), id })
+}
+
+/// Whether the type is documented, or is so like the vendor's own that it must be a slip.
+pub(super) fn covers(scheme_name: &str, event_type: &str) -> bool {
+    let is_alike = |known: &str| known.split('.').next() == event_type.split('.').next();
+    let is_covered = |known| known == event_type || (scheme_name != "standard" && is_alike(known));
+    event_types(scheme_name).into_iter().any(is_covered)
+}
+
+pub(super) fn members(scheme_name: &str, wanted: &Wanted<'_>, id: &str) -> Result<Members> {
+    let event_type = wanted.topic;
     let vendor = vendor(scheme_name).ok_or_else(|| {
-        Error::argument("there are sample events for bona-fide, endorsed-sign and standard only")
+        Error::argument(
+            "there are documented events for bona-fide, endorsed-sign and standard only",
+        )
     })?;
     let event = vendor.events.get(event_type).ok_or_else(|| {
         let (given, known) = (escape(event_type.as_bytes()), event_types(scheme_name).join(", "));
         Error::argument(format!("{scheme_name} has no event \"{given}\"; it has {known}"))
     })?;
-    let id = match id {
-        Some(id) => id.to_owned(),
-        None => ["evt_", &hex::encode(random::<12>()?.as_slice())].concat(),
-    };
-    let filler = Filler::new(vendor, &id, now)?;
+    let filler = Filler::new(vendor, id, wanted.timestamp)?;
 
     let mut event_data = filler.object(&event.data);
     merge(&mut event_data, event.sample.clone());
-    if let Some(data) = data {
-        let refuse = |_| Error::argument("a sample event's data must be a JSON object");
-        merge(&mut event_data, serde_json::from_str(data).map_err(refuse)?);
-    }
+    merge(&mut event_data, parse("data", wanted.data)?);
     let mut body = filler.object(&vendor.members);
     body.insert(vendor.type_field.clone(), event_type.into());
     body.insert("data".to_owned(), event_data.into());
-    Ok(Sample { body: Value::Object(body).to_string(), id })
+    Ok(body)
 }
 
 fn vendor(scheme_name: &str) -> Option<&'static Vendor> {
@@ -135,15 +132,6 @@ impl<'a> Filler<'a> {
                 Some(prefix) => [prefix, &self.suffix].concat().into(),
                 None => self.object(&self.vendor.objects[name]).into(),
             },
-        }
-    }
-}
-
-fn merge(target: &mut Members, changes: Members) {
-    for (name, change) in changes {
-        match (target.get_mut(&name), change) {
-            (Some(Value::Object(inner)), Value::Object(changes)) => merge(inner, changes),
-            (_, change) => drop(target.insert(name, change)),
         }
     }
 }

@@ -1,8 +1,9 @@
-use hookstamp::Scheme;
-use hookstamp::samples::{event, event_types};
+use hookstamp::receipt::Decision;
+use hookstamp::samples::{SignedEvent, Wanted, event, event_types, signed_event};
+use hookstamp::{Options, Scheme, Verifier};
 use serde_json::{Value, json};
 
-use crate::NOW;
+use crate::{Call, NOW, SECRET, verifier};
 
 #[test]
 fn every_type_has_a_sample_and_each_sample_is_a_new_event() {
@@ -38,4 +39,86 @@ fn a_wrong_request_is_told_the_choices() {
     assert!(refusal("bona-fide", "envelope.done", None).contains("envelope.completed"));
     assert!(refusal("github", "push", None).contains("endorsed-sign"));
     assert!(refusal("bona-fide", "envelope.sealed", Some("[]")).contains("JSON object"));
+}
+
+/// A verifier that can sign, with the secret of the scheme's signing vector.
+fn signing_verifiers() -> Vec<Verifier> {
+    let vectors: Vec<Value> =
+        serde_json::from_str(include_str!("../../../tests/vectors/signing.json")).unwrap();
+    let verifier = |name| {
+        let vector = vectors.iter().find(|vector| vector["scheme"] == name).unwrap();
+        let (scheme, secret) = (Scheme::named(name).unwrap(), vector["secrets"][0].as_str());
+        Verifier::with_options(&scheme, secret, &Options::default()).unwrap()
+    };
+    Scheme::names().map(verifier).collect()
+}
+
+fn custom(events: &str) -> Verifier {
+    let description =
+        format!(r#"{{"headers":{{"signature":"x-mac"}},"signed_content":"{{body}}",{events}}}"#);
+    let scheme = Scheme::from_json(&description).unwrap();
+    Verifier::with_options(&scheme, [SECRET], &Options::default()).unwrap()
+}
+
+/// The sample's id, topic and key, as a route reads them.
+fn read_back(verifier: &Verifier, wanted: Wanted<'_>) -> [Option<String>; 3] {
+    let wanted = Wanted { url: Some("http://127.0.0.1:8000/hooks"), ..wanted };
+    let SignedEvent { id, body, headers, url } =
+        signed_event(&verifier.signer().unwrap(), &wanted).unwrap();
+    let call = Call { headers, ..Call::unsigned(verifier, &body).to(&url.unwrap()) };
+    let Ok(Decision::Handle(delivery, _)) = call.decide(&Default::default()) else {
+        panic!("{:?} reached no handler: {body}", verifier.scheme())
+    };
+    assert!(delivery.id().is_none_or(|read| read == id));
+    [delivery.id().map(Into::into), delivery.topic().map(Into::into), delivery.event().key()]
+}
+
+#[test]
+fn every_schemes_sample_verifies_and_reads_back() {
+    let customs = [
+        r#""event_type_field":"a.b","event_id_field":["meta","id"]"#,
+        r#""batch_field":["page","items"],"event_type_field":"kind","event_id_field":"n""#,
+        r#""topic_headers":["X-Kind"],"topic_field":["what","verb"]"#,
+        r#""topic_field":"name","identical_events":true,"delivery_id_headers":["X-Try"]"#,
+    ];
+    for verifier in signing_verifiers().into_iter().chain(customs.map(custom)) {
+        let (scheme, wanted) = (verifier.scheme(), Wanted::new("invoice.paid", NOW));
+        let description = scheme.description();
+        let [id, topic, key] = read_back(&verifier, wanted);
+        let signs_id = description.headers.id.is_some() || description.event_id_field.is_some();
+        assert_eq!(id.is_some(), signs_id, "{scheme:?}");
+        assert_eq!(topic.as_deref(), scheme.has_topics().then_some("invoice.paid"), "{scheme:?}");
+        assert_eq!(key.is_some(), scheme.require_keys().is_ok(), "{scheme:?}");
+        assert!(key.is_none() || key != read_back(&verifier, wanted)[2], "{scheme:?}");
+
+        let again =
+            |timestamp| read_back(&verifier, Wanted { id: Some("e7"), timestamp, ..wanted });
+        assert_eq!(again(NOW), again(NOW - 5), "{scheme:?}");
+    }
+}
+
+#[test]
+fn a_sample_has_its_providers_shape() {
+    let sample = |scheme, topic, data, fields| {
+        let wanted = Wanted { id: Some("e7"), data, fields, ..Wanted::new(topic, NOW) };
+        signed_event(&verifier(scheme).signer().unwrap(), &wanted)
+    };
+    let stripe = sample("stripe", "invoice.paid", Some(r#"{"object":{"total":5}}"#), None).unwrap();
+    assert_eq!(stripe.body, r#"{"data":{"object":{"total":5}},"id":"e7","type":"invoice.paid"}"#);
+
+    let github = sample("github", "issues.opened", None, Some(r#"{"issue":{"id":1}}"#)).unwrap();
+    assert_eq!(github.body, r#"{"action":"opened","issue":{"id":1},"sample_id":"e7"}"#);
+    for (name, value) in [("X-GitHub-Event", "issues"), ("X-GitHub-Delivery", "e7")] {
+        assert!(github.headers.contains(&(name.to_owned(), value.to_owned())));
+    }
+    assert!(sample("line", "message", None, None).unwrap().body.starts_with(r#"{"events":[{"#));
+    assert!(sample("slack", "block_actions", None, None).unwrap().body.starts_with("payload=%7B"));
+    assert!(sample("bona-fide", "envelope.sealed", None, None).unwrap().body.contains("createdAt"));
+
+    let refusal =
+        |scheme, topic, fields| sample(scheme, topic, None, fields).unwrap_err().to_string();
+    assert!(refusal("bona-fide", "envelope.done", None).contains("envelope.completed"));
+    assert!(refusal("github", "push\r\nX-Other: 1", None).contains("printable ASCII"));
+    assert!(refusal("square", "payment.updated", None).contains("`url`"));
+    assert!(refusal("stripe", "invoice.paid", Some("1")).contains("fields must be a JSON object"));
 }
