@@ -21,12 +21,14 @@ impl Verdict {
             "id": delivery.id(),
             "timestamp": delivery.timestamp(),
             "event_type": delivery.event_type(),
+            "topic": delivery.topic(),
             "secret_index": delivery.secret_index(),
         });
         let mut verdict = Self { value, text: "genuine".to_owned() };
-        for field in ["event_type", "id", "timestamp", "secret_index"] {
+        for field in ["event_type", "topic", "id", "timestamp", "secret_index"] {
             match verdict.value[field].clone() {
                 Value::Null => {}
+                topic if field == "topic" && topic == verdict.value["event_type"] => {}
                 Value::String(text) => verdict.show(field, &text),
                 number => verdict.show(field, &number.to_string()),
             }

@@ -114,6 +114,7 @@ impl Vector {
             "timestamp": delivery.timestamp(),
             "secret_index": delivery.secret_index(),
             "event_type": delivery.event_type(),
+            "topic": delivery.topic(),
         });
         for (field, expected) in &self.delivery {
             assert_eq!(found.get(field), Some(expected), "{}: {field}", self.name);
@@ -223,6 +224,27 @@ fn every_scheme_is_accepted_rejected_and_signed() {
         let covered: BTreeSet<_> = matching.filter_map(|it| it.scheme.as_str()).collect();
         assert_eq!(covered, Scheme::names().collect());
     }
+}
+
+/// `tests/vectorgen/events.py` explains the names.
+#[test]
+fn a_retry_has_its_events_key_and_no_other_event_does() {
+    let vectors = committed();
+    let key = |vector: &Vector| {
+        let (verifier, body) = (vector.verifier().unwrap(), vector.body());
+        verifier.verify_request(&vector.request(&body), vector.now).unwrap().event().key()
+    };
+    let mut covered = BTreeSet::new();
+    for vector in vectors.iter().filter(|vector| vector.name.contains(": event, ")) {
+        covered.extend(vector.scheme.as_str());
+        let (first, role) = vector.name.rsplit_once(", ").unwrap();
+        if role == "sent again" || role.starts_with("another ") {
+            let first = key(vectors.iter().find(|other| other.name == first).unwrap());
+            let is_skipped = first.is_some() && first == key(vector);
+            assert_eq!(is_skipped, role == "sent again", "{}", vector.name);
+        }
+    }
+    assert_eq!(covered, Scheme::names().collect());
 }
 
 #[test]

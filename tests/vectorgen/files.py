@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import asymmetric, custom, diagnose, every_scheme, inputs, quirks, urls
+from . import asymmetric, custom, diagnose, events, every_scheme, inputs, quirks, urls
 from .vector import Vector
 
 VECTORS = Path(__file__).parent.parent / "vectors"
@@ -12,6 +12,7 @@ SCHEMA = VECTORS / "schema.json"
 GENERATED: dict[str, Callable[[], Iterator[Vector]]] = {
     "schemes.json": every_scheme.verifying_vectors,
     "signing.json": every_scheme.signing_vectors,
+    "events.json": events.vectors,
     "quirks.json": quirks.vectors,
     "urls.json": urls.vectors,
     "asymmetric.json": asymmetric.vectors,

@@ -50,6 +50,19 @@ fn verify_accepts_what_providers_own_code_made() {
 }
 
 #[test]
+fn verify_prints_the_id_type_and_topic() {
+    let is_sampled = |vector: &Value| {
+        ["github", "slack", "stripe"].contains(&vector["scheme"].as_str().unwrap_or(""))
+    };
+    for vector in with_text_body("events.json").filter(is_sampled) {
+        let printed = verify_as_saved_request(&vector).json();
+        for (field, expected) in vector["delivery"].as_object().into_iter().flatten() {
+            assert_eq!(&printed[field], expected, "{}", vector["name"]);
+        }
+    }
+}
+
+#[test]
 fn verify_names_each_cause() {
     let mut causes = BTreeSet::new();
     for vector in with_text_body("diagnose.json") {

@@ -90,7 +90,8 @@ fn discord_pings_are_answered_but_its_type_1_events_are_handled() {
             .with_header("X-Signature-Ed25519", &hex::encode(signature.to_bytes()))
     };
     assert_eq!(status_and_body(call(r#"{"type":1}"#).answer()), (200, r#"{"type":1}"#.to_owned()));
-    assert_eq!(call(r#"{"version":1,"type":0}"#).answer().status, 204);
+    let pong = call(r#"{"version":1,"type":0}"#).answer();
+    assert_eq!((pong.status, header(&pong, "content-type")), (204, Some("application/json")));
     call(r#"{"version":1,"type":1,"event":{"type":"APPLICATION_AUTHORIZED"}}"#).job();
     call(r#"{"type":2}"#).job();
     assert_eq!(Call { body: r#"{"type":1}"#.to_owned(), ..call("{}") }.answer().status, 401);

@@ -2,6 +2,7 @@
 
 mod admission;
 mod answers;
+mod events;
 mod handshakes;
 mod keys;
 mod life;

@@ -44,11 +44,13 @@ fn vector(seed: u64) -> Option<Value> {
     let verdict = case.verdict();
     vector["expect"] = verdict.as_ref().map_or_else(|code| code.as_str(), |_| "ok").into();
     if let Ok(accepted) = verdict {
+        let event = case.scheme.event(accepted.id.as_deref(), &case.body, &case.headers);
         vector["delivery"] = json!({
-            "id": accepted.id,
+            "id": event.id(),
             "timestamp": accepted.timestamp,
             "secret_index": accepted.secret_index,
-            "event_type": case.scheme.event_type(&case.body),
+            "event_type": event.event_type(),
+            "topic": event.topic(),
         });
     }
     vector.as_object_mut()?.retain(|_, value| !value.is_null());

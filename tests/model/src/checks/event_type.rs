@@ -23,7 +23,7 @@ const STRINGS: &[&str] = &[
 ];
 const SCALARS: &[&str] = &["0", "-1.5e3", "true", "null", r#""\ud800""#];
 const SPACES: &[&str] = &["", "", "", " ", "\r\n\t"];
-const TOKENS: &[&str] = &[
+pub(super) const TOKENS: &[&str] = &[
     "\"",
     "\\",
     "{",
@@ -41,7 +41,8 @@ const TOKENS: &[&str] = &[
     "\0",
 ];
 
-/// Wherever serde_json can read as far as the member, the scan finds what it finds.
+/// Wherever serde_json can read as far as the member, the scan finds what it finds. So it is
+/// with deeper members and batches.
 pub fn event_type(choices: &mut Choices) -> bool {
     let document = choices.pick(&["", "", "\u{feff}", " "]).to_owned() + &object(choices, 0);
     let edits = choices.pick(&[0, 4]);
@@ -54,10 +55,11 @@ pub fn event_type(choices: &mut Choices) -> bool {
         Member::Absent => assert_eq!(found, None, "{}", body.escape_ascii()),
         Member::Unreadable => {}
     }
+    super::event::event(choices);
     found.is_some()
 }
 
-fn object(choices: &mut Choices, depth: usize) -> String {
+pub(super) fn object(choices: &mut Choices, depth: usize) -> String {
     let member = |choices: &mut Choices| {
         let name = if choices.one_in(4) { STRINGS[0] } else { choices.pick(STRINGS) };
         [choices.pick(SPACES), name, choices.pick(SPACES), ":", &value(choices, depth + 1)].concat()

@@ -2,6 +2,7 @@
 //! test can tell that both outcomes occur.
 
 mod description;
+mod event;
 mod event_type;
 mod secret;
 
