@@ -29,7 +29,7 @@ pub(crate) fn sample_event(
         url: optional_text("url", url)?,
         timestamp: instant_or_now(py, "timestamp", timestamp)?,
     };
-    let signer = webhook.verifier.signer().or_raise(py)?;
+    let signer = webhook.keyed(py)?.verifier.signer().or_raise(py)?;
     let SignedEvent { id, body, headers, url } =
         samples::signed_event(&signer, &wanted).or_raise(py)?;
     Ok((id, body, headers, url))

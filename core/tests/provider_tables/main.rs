@@ -1,9 +1,12 @@
 //! Keeps the tables of `docs/providers.md` equal to what the scheme table says.
 
+mod events;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use hookstamp::receipt::{Answer, Level, Log};
 use hookstamp::scheme::{Algorithm, Encoding, KeyFormat, TimestampFormat, Variant};
 use hookstamp::{Description, Scheme};
 use serde_json::Value;
@@ -68,7 +71,7 @@ fn algorithm_and_key(description: &Description) -> [String; 2] {
 }
 
 fn duration(seconds: u64) -> String {
-    let units = [(3600, "h"), (60, "min"), (1, "s")];
+    let units = [(86_400, "d"), (3600, "h"), (60, "min"), (1, "s")];
     let (size, unit) = units.into_iter().find(|(size, _)| seconds.is_multiple_of(*size)).unwrap();
     format!("{} {unit}", seconds / size)
 }
@@ -78,17 +81,6 @@ fn window(scheme: &Scheme) -> String {
         None => "none".to_owned(),
         Some(window) if window.past == window.future => format!("±{}", duration(window.past)),
         Some(window) => format!("−{}, +{}", duration(window.past), duration(window.future)),
-    }
-}
-
-fn replays(scheme: &Scheme) -> &'static str {
-    let description = scheme.description();
-    match (scheme.window(), &description.headers.id, description.identical_events) {
-        (Some(_), Some(_), _) => "time and id",
-        (Some(_), None, false) => "time and body",
-        (Some(_), None, true) => "time only",
-        (None, _, false) => "body only",
-        (None, _, true) => "nothing",
     }
 }
 
@@ -121,15 +113,12 @@ fn tables() -> String {
         let [algorithm, key] = algorithm_and_key(description);
         vec![signature(description), signed_content(description), algorithm, key]
     });
-    let receiving = table("Window | Replays are told by | Event type | Answers", |scheme| {
-        let description = scheme.description();
-        let field = description
-            .event_type_field
-            .as_ref()
-            .map(|it| code(&it.names().join(".")))
-            .unwrap_or_default();
-        let answers = format!("{}, {}", description.success_status, description.rejection_status);
-        vec![window(scheme), replays(scheme).to_owned(), field, answers]
+    let events = table("Id | Event type | Topic | Duplicate key", events::cells);
+    let receiving = table("Window | Retries | Success | Rejected | Busy", |scheme| {
+        let Description { success_status, rejection_status, .. } = scheme.description();
+        let busy = Answer::busy(scheme, 1, Log { level: Level::Info, message: String::new() });
+        let statuses = [success_status, rejection_status, &busy.status].map(u16::to_string);
+        [window(scheme), events::retries(scheme)].into_iter().chain(statuses).collect()
     });
     let generated = read_vectors(&in_repository("tests/vectors/providers-generated.json"));
     let checked = table("Checked against", |scheme| vec![evidence(scheme.name(), &generated)]);
@@ -140,12 +129,21 @@ fn tables() -> String {
 A `text` key is the secret as pasted, prefix and all. A scheme that signs `{{url}}` needs `url`.
 
 {signed}
-## Replays and answers
+## Events
 
-The window refuses an old replay by its signed time. Within the window, or where there is none, only a
-[store](receiving.md) can tell a replay, by the signed id or the body's hash, for as long as it keeps the record.
-Under “time only” and “nothing”, distinct events can have the same body, and a store needs your own `key`.
-The answers are an adapter's statuses for success and for a rejection.
+A name is a member of the signed body, unless it is called a header, and `[]` is each event of a batch. A request with
+several events has no single type or topic. An empty topic cell means that the topic is the event type.
+
+A [store](receiving.md) skips a request whose duplicate key it has seen. If the id or a named field is missing, the key
+is the body's digest. Where the key needs an unsigned header, a request without it has no key and always runs.
+
+{events}
+## Windows, retries and answers
+
+The window refuses an old replay by its signed time. Within the window, or where there is none, only a store can tell
+a replay, for as long as it keeps the record. It keeps it at least as long as the provider retries; the times here are
+rounded up. The last three columns are an adapter's statuses. “Busy” answers a repeat that arrives while the first
+attempt is running, and is 409 only where the provider is known to retry that or retries nothing.
 
 {receiving}
 ## What each was checked against
