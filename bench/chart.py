@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from html import escape
 
-TITLE = "Signature check: times faster than standardwebhooks"
+TITLE = "Signature check: how many times as fast Hookstamp is"
+LIBRARY_COLOUR, BY_HAND_COLOUR = "#2f6fb3", "#e0a030"
+LEGEND = {
+    "against standardwebhooks": LIBRARY_COLOUR,
+    "against hand-written hmac or node:crypto": BY_HAND_COLOUR,
+}
 WIDTH = 640
 BARS_LEFT = 170
 BARS_WIDTH = 410
-BAR_HEIGHT = 16
+BAR_HEIGHT = 14
 GROUP_GAP = 12
-TOP = 32
+TOP = 52
 
 
 @dataclass(frozen=True)
@@ -17,15 +22,23 @@ class Bar:
     group: str
     label: str
     ratio: float
+    is_by_hand: bool
 
 
 def text(x: float, y: float, content: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {attributes}>{escape(content)}</text>'
 
 
+def box(x: float, y: float, width: float, colour: str) -> str:
+    size = f'width="{width:.0f}" height="{BAR_HEIGHT}"'
+    return f'<rect x="{x:.0f}" y="{y:.0f}" {size} fill="{colour}"/>'
+
+
 def draw_chart(bars: list[Bar]) -> str:
     scale = BARS_WIDTH / max(bar.ratio for bar in bars)
     shapes = [text(12, 24, TITLE, 'font-size="15" font-weight="bold"')]
+    for left, (name, colour) in zip((12, 220), LEGEND.items(), strict=True):
+        shapes += [box(left, 36, BAR_HEIGHT, colour), text(left + 20, 47, name)]
     top, group = TOP, ""
     for bar in bars:
         if bar.group != group:
@@ -33,9 +46,8 @@ def draw_chart(bars: list[Bar]) -> str:
             shapes.append(text(12, top + 12, group, 'font-weight="bold"'))
         length = bar.ratio * scale
         shapes += [
-            text(BARS_LEFT - 8, top + 12, bar.label, 'text-anchor="end"'),
-            f'<rect x="{BARS_LEFT}" y="{top}" width="{length:.0f}" height="{BAR_HEIGHT}" '
-            'fill="#2f6fb3"/>',
+            text(BARS_LEFT - 8, top + 12, "" if bar.is_by_hand else bar.label, 'text-anchor="end"'),
+            box(BARS_LEFT, top, length, BY_HAND_COLOUR if bar.is_by_hand else LIBRARY_COLOUR),
             text(BARS_LEFT + max(length, scale) + 6, top + 12, f"{bar.ratio:.1f}"),
         ]
         top += BAR_HEIGHT + 3

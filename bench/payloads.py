@@ -4,7 +4,10 @@ import json
 import random
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+import provider_payloads
 
 SIZES = (100, 512, 8 * 1024, 1024 * 1024, 25 * 1000 * 1000)
 EVENT_TYPE = "envelope.completed"
@@ -67,11 +70,17 @@ def payload(shape: str, size: int) -> bytes:
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for shape in SHAPES:
-        for size in SIZES:
+
+    def write(shape: str, sizes: tuple[int, ...], make: Callable[[int], bytes]) -> None:
+        for size in sizes:
             path = folder / f"{shape}-{size}.json"
             if not path.exists():
-                path.write_bytes(payload(shape, size))
+                path.write_bytes(make(size))
+
+    for shape in SHAPES:
+        write(shape, SIZES, partial(payload, shape))
+    for name, provider in provider_payloads.PROVIDERS.items():
+        write(name, provider_payloads.SIZES, provider.payload)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 
+import events
 import providers
 import runtime
 import standard
@@ -9,6 +10,6 @@ from inputs import ROOT
 from timing import Results
 
 results = Results()
-for part in (standard, providers, runtime):
+for part in (standard, events, providers, runtime):
     part.run(results)
 (ROOT / "bench" / "results" / "python.json").write_text(json.dumps(results.rows, indent=2) + "\n")

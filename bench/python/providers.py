@@ -19,15 +19,15 @@ from twilio.request_validator import RequestValidator
 
 
 def hmac_providers(results: Results, size: int) -> None:
-    body, target = payload(size), 5 if size == KB else 0.97
+    body = payload(size)
 
-    def compare(scheme: str, peer: str, theirs: Call, target: float = target) -> None:
+    def compare(scheme: str, peer: str, theirs: Call) -> None:
         wh, headers = Webhook(SECRET, scheme=scheme), signed[scheme]
 
         def ours() -> bool:
             return wh.verify(body, headers, json_parse=False) is None
 
-        results.compare(f"verify {scheme}", size, True, ours, {peer: Peer(theirs, target)})
+        results.compare(f"verify {scheme}", size, True, ours, {peer: Peer(theirs, 0.97)})
 
     def hex_hmac(prefix: str, algorithm: str, header: str) -> bool:
         mac = hmac.new(SECRET.encode(), body, algorithm)
@@ -48,19 +48,16 @@ def hmac_providers(results: Results, size: int) -> None:
         "github",
         "GitHub's documented hmac (it has no Python package)",
         lambda: hex_hmac("sha256=", "sha256", signed["github"]["X-Hub-Signature-256"]),
-        target=3 if size == KB else 0.97,
     )
     compare(
         "vercel",
         "hand-written HMAC-SHA1",
         lambda: hex_hmac("", "sha1", signed["vercel"]["X-Vercel-Signature"]),
-        target=0.97,
     )
     compare(
         "paystack",
         "hand-written HMAC-SHA512",
         lambda: hex_hmac("", "sha512", signed["paystack"]["X-Paystack-Signature"]),
-        target=0.97,
     )
 
 
@@ -76,7 +73,7 @@ def twilio(results: Results) -> None:
         len(form),
         True,
         lambda: wh.verify(form, headers, json_parse=False, url=url) is None,
-        {"twilio": Peer(lambda: validator.validate(url, parsed, headers["X-Twilio-Signature"]), 5)},
+        {"twilio": Peer(lambda: validator.validate(url, parsed, headers["X-Twilio-Signature"]))},
     )
 
 

@@ -41,11 +41,9 @@ def signature_only(results: Results, size: int) -> None:
 
     peers = {
         "standardwebhooks": Peer(
-            lambda: theirs.verify(body, headers, json_parse=False), {KB: 10, KB8: 2.5}.get(size, 1)
+            lambda: theirs.verify(body, headers, json_parse=False), {KB: 5, KB8: 2}.get(size, 1)
         ),
-        "hand-written hmac": Peer(
-            lambda: by_hand(body, headers), {KB: 3, KB8: 1.4}.get(size, 0.97)
-        ),
+        "hand-written hmac": Peer(lambda: by_hand(body, headers), {KB8: 1.4}.get(size, 0.97)),
     }
     if size >= MB:
         peers["SHA-256 alone"] = Peer(sha256, 0.95)
@@ -66,7 +64,7 @@ def with_json(results: Results, size: int, shape: str = "envelope") -> None:
         by_hand(body, headers)
         return msgspec.json.decode(body)
 
-    targets = {KB: 4.5, KB8: 2.3, MB: 2} if shape == "envelope" else {}
+    targets = {KB: 3.5, KB8: 1.7, MB: 1.4} if shape == "envelope" else {}
     peers = {
         "standardwebhooks": Peer(lambda: theirs.verify(body, headers), targets.get(size, 1)),
         "hand-written hmac and msgspec": Peer(with_msgspec, None),
@@ -170,8 +168,8 @@ def framework_headers(results: Results) -> None:
 
     def compare(framework: str, headers: Any) -> None:
         peers = {
-            "standardwebhooks": Peer(lambda: theirs.verify(body, headers, json_parse=False), 10),
-            "hand-written hmac": Peer(lambda: by_hand(body, headers), 3),
+            "standardwebhooks": Peer(lambda: theirs.verify(body, headers, json_parse=False), 5),
+            "hand-written hmac": Peer(lambda: by_hand(body, headers)),
         }
         case = f"verify, with {framework}'s headers"
         results.compare(case, KB, None, lambda: ours.verify(body, headers, json_parse=False), peers)

@@ -2,7 +2,7 @@
 
 LINT += lint-report
 lint-report: venv
-	$(VENV)/bin/mypy --strict bench/report.py bench/chart.py bench/payloads.py
+	$(VENV)/bin/mypy --strict bench/{report,rows,tables,chart,payloads,provider_payloads}.py
 
 TEST += test-docs
 test-docs: python-dev node-dev

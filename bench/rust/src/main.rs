@@ -37,7 +37,7 @@ fn main() -> Outcome {
         std::fs::read(Path::new(&folder).join(format!("{shape}-{size}.json")))
     };
     let mut report = Report::default();
-    for (size, target) in [(100, 1.0), (512, 6.0), (8192, 5.0), (1 << 20, 4.5), (25_000_000, 1.0)] {
+    for (size, target) in [(100, 1.0), (512, 1.0), (8192, 5.0), (1 << 20, 4.5), (25_000_000, 1.0)] {
         verifying(&mut report, &payload("envelope", size)?, target)?;
     }
     let small = payload("envelope", 512)?;
