@@ -79,7 +79,8 @@ def test_reading_stops_at_the_limit(app):
     app.post("/hooks")(webhook(Webhook(SECRET, max_body_bytes=1000), lambda delivery: None))
     stream = io.BytesIO(bytes(1_000_000))
     chunked = {"wsgi.input": stream, "wsgi.input_terminated": True, "CONTENT_LENGTH": ""}
-    assert app.test_client().post("/hooks", environ_overrides=chunked).status_code == 413
+    answer = app.test_client().post("/hooks", headers=signed(), environ_overrides=chunked)
+    assert answer.status_code == 413
     assert stream.tell() == 1001
 
 

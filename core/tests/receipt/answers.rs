@@ -3,7 +3,7 @@ use hookstamp::receipt::{
 };
 use hookstamp::{ErrorCode, Options, Scheme, Verifier};
 
-use crate::{Call, NOW, SECRET, header, verifier, with_store};
+use crate::{Call, NOW, SECRET, verifier, with_store};
 
 fn patterns(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|&text| text.to_owned()).collect()

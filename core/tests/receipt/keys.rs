@@ -115,7 +115,9 @@ fn records_last_a_week_and_never_less_than_twice_the_window() {
 fn records_outlast_the_providers_retries() {
     let days = |scheme, retention| {
         let options = ReceiverOptions { retention, ..with_store() };
-        let ticket = Receiver::new(&options).unwrap().ticket(&verifier(scheme), "a", "b").unwrap();
+        let scheme = Scheme::named(scheme).unwrap();
+        let verifier = Verifier::with_options(&scheme, ["ab".repeat(32)], &Options::default());
+        let ticket = Receiver::new(&options).unwrap().ticket(&verifier.unwrap(), "a", "b").unwrap();
         ticket.retention_ms() as f64 / 86_400_000.0
     };
     assert_eq!(

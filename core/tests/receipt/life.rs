@@ -183,7 +183,7 @@ fn the_final_status_is_wanted_only_where_something_depends_on_it() {
 #[test]
 fn a_500_is_amended_only_where_it_would_end_the_retries() {
     let amend = |scheme, status| job(scheme, StoreKind::None).amend(status);
-    assert_eq!(amend("supabase", 500), Some((503, "30".to_owned())));
+    assert_eq!(amend("supabase", 500), Some((503, "1".to_owned())));
     assert_eq!((amend("supabase", 400), amend("stripe", 500)), (None, None));
 }
 
