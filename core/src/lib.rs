@@ -35,6 +35,8 @@ mod error;
 mod event;
 mod generate;
 #[doc(hidden)]
+pub mod handled;
+#[doc(hidden)]
 pub mod headers;
 #[doc(hidden)]
 pub mod inbox;

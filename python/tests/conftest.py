@@ -35,6 +35,16 @@ def pgbouncer(postgres):
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres_url(postgres):
+    return postgres.create_database()
+
+
+@pytest.fixture(scope="session")
+def pgbouncer_url(pgbouncer):
+    return pgbouncer.create_database()
+
+
 @pytest.fixture
 def make_site():
     with contextlib.ExitStack() as cleanup:

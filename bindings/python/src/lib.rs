@@ -6,6 +6,7 @@ mod body;
 mod delivery;
 mod diagnosis;
 mod errors;
+mod handled;
 mod headers;
 mod job;
 mod json;
@@ -32,6 +33,8 @@ mod _native {
     use crate::delivery::Delivery;
     #[pymodule_export]
     use crate::diagnosis::Diagnosis;
+    #[pymodule_export]
+    use crate::handled::{Transaction, Upkeep, database_schema};
     #[pymodule_export]
     use crate::job::{Job, Next};
     #[pymodule_export]

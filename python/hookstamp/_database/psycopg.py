@@ -1,0 +1,90 @@
+"""psycopg's connections and pools, blocking and async."""
+
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import Any
+
+from psycopg import AsyncConnection, AsyncRawCursor, RawCursor
+from psycopg.rows import tuple_row
+
+from .._native import Statement
+from .link import Driver, Link, Rows, Wire, is_a, settle
+
+
+class PsycopgWire(Wire):
+    """Prepares nothing, since behind PgBouncer the next statement may reach another server."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    @cached_property
+    def _cursor(self) -> Any:
+        kind: Any = AsyncRawCursor if isinstance(self._connection, AsyncConnection) else RawCursor
+        return kind(self._connection, row_factory=tuple_row)
+
+    async def query(self, text: str, values: list[Any] | None = None) -> Rows:
+        cursor = self._cursor
+        await settle(cursor.execute(text, values, prepare=False))
+        return await settle(cursor.fetchall()) if cursor.pgresult.nfields else ()
+
+    async def run(self, statement: Statement) -> Rows:
+        if (text := statement.inline()) is not None:
+            return await self.query(text)
+        return await self.query(*statement.render("numeric_dollar"))
+
+    async def commit(self, link: Link, last: Statement | None) -> None:
+        if last is not None and link.wire_may_commit and (text := last.inline()):
+            # One round trip for both. If the statement fails, the server skips the commit.
+            await settle(self._cursor.execute(f"{text}; COMMIT", prepare=False))
+            last = None
+        await super().commit(link, last)
+
+
+class PsycopgLink(Link):
+    def __init__(self, connection: Any, give_back: Callable[[], Awaitable[None]]) -> None:
+        self.db, self.wire = connection, PsycopgWire(connection)
+        self.is_async = isinstance(connection, AsyncConnection)
+        self._give_back = give_back
+        self._was_autocommit = connection.autocommit
+
+    async def begin(self) -> None:
+        # Off, rather than a BEGIN of ours: what a handler writes after a rollback is then not kept.
+        if self._was_autocommit:
+            await settle(self.db.set_autocommit(False))
+
+    async def release(self) -> None:
+        try:
+            if self._was_autocommit:
+                await settle(self.db.set_autocommit(True))
+        finally:
+            await self._give_back()
+
+
+class PoolDriver(Driver):
+    dialect = "postgresql"
+
+    def __init__(self, pool: Any) -> None:
+        self._pool = pool
+        self.is_async = is_a(pool, "psycopg_pool", "AsyncConnectionPool")
+        self.pool_size = pool.max_size or None
+
+    async def connect(self, seconds: float, on_loop: bool) -> Link:
+        connection = await settle(self._pool.getconn(seconds))
+        return PsycopgLink(connection, lambda: settle(self._pool.putconn(connection)))
+
+    async def connect_apart(self, on_loop: bool) -> Any:
+        pool = self._pool
+        conninfo, options = [
+            await settle(setting()) if callable(setting) else setting
+            for setting in (pool.conninfo, pool.kwargs)
+        ]
+        connection = await settle(pool.connection_class.connect(conninfo or "", **options or {}))
+        if pool._configure is not None:
+            await settle(pool._configure(connection))
+        return connection
+
+
+async def connect_like(connection: Any) -> Any:
+    """Another connection to the same database."""
+    info = connection.info
+    return await settle(type(connection).connect(info.dsn, password=info.password or None))
