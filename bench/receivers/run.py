@@ -1,6 +1,6 @@
 """Times whole routes under wrk, and the store alone. Writes bench/results/receivers.json.
 
-Name servers on the command line (Flask, Starlette, Express, store) to print only those.
+Name frameworks, or `store`, on the command line to print only those.
 """
 
 import contextlib
@@ -26,9 +26,19 @@ BODY = BODY_FILE.read_bytes()
 SECRET = generate_secret()
 WEBHOOK = Webhook(SECRET, scheme="bona-fide")
 
-ROUNDS = 8
+ROUNDS = 6
 MOST_REQUESTS_A_SECOND = 80_000
-ROUTES = ("bare", "adapter", "standardwebhooks", "sqlite", "million", "redis")
+# The peer and the other stores would show nothing new in a second framework of the same kind.
+FEW_ROUTES = ("bare", "adapter", "sqlite")
+ALL_ROUTES = (*FEW_ROUTES, "standardwebhooks", "million", "redis")
+FRAMEWORKS = {
+    "Flask": ALL_ROUTES,
+    "Django": FEW_ROUTES,
+    "Starlette": ALL_ROUTES,
+    "Express": ALL_ROUTES,
+    "Fastify": FEW_ROUTES,
+    "Hono": FEW_ROUTES,
+}
 # Ours, theirs, the case, the peer and the target.
 COMPARISONS = (
     ("adapter", "bare", "no store", "no verification", 0.9),
@@ -45,13 +55,13 @@ Row = dict[str, object]
 def command(server: str, port: int) -> list[str | Path]:
     """One worker each, which leaves a core to wrk."""
     python: list[str | Path] = [sys.executable, "-m"]
-    if server == "Flask":
+    if server in ("Flask", "Django"):
         options = ["--bind", f"127.0.0.1:{port}", "--pythonpath", str(HERE)]
-        return [*python, "gunicorn", *options, "python_apps:flask_app()"]
+        return [*python, "gunicorn", *options, f"python_apps:{server.lower()}_app()"]
     if server == "Starlette":
         options = ["--port", str(port), "--no-access-log", "--app-dir", str(HERE), "--factory"]
         return [*python, "uvicorn", *options, "python_apps:starlette_app"]
-    return ["node", HERE / "express_app.mjs"]
+    return ["node", HERE / "node_apps.mjs"]
 
 
 def make_million(path: Path) -> None:
@@ -75,11 +85,11 @@ def handled(server: Server) -> int:
         return int(connection.getresponse().read())
 
 
-def time_route(server: Server, route: str, signatures: Path) -> float:
+def time_route(server: Server, signatures: Path) -> float:
     """Microseconds a request. Every request must have run its handler."""
     before = handled(server)
     load = ["-t1", "-c32", "-d1s", "--timeout", "30s", "-s", str(HERE / "requests.lua")]
-    url = f"http://127.0.0.1:{server.port}/{route}"
+    url = f"http://127.0.0.1:{server.port}/hooks"
     output = subprocess.check_output(
         [debian_program("wrk"), *load, url, "--", signatures, BODY_FILE]
     )
@@ -90,18 +100,24 @@ def time_route(server: Server, route: str, signatures: Path) -> float:
 
 
 def time_server(name: str, folder: Path) -> Iterator[Row]:
-    port, signatures = free_port(), folder / "signatures"
-    best = dict.fromkeys(ROUTES, float("inf"))
-    with RedisServer(folder) as redis:
-        settings = {"SECRET": SECRET, "FOLDER": str(folder), "REDIS_URL": redis.url}
-        settings |= {"PORT": str(port), "NODE_ENV": "production"}
-        with Server(command(name, port), port, folder / "server.log", settings) as server:
-            for _ in range(ROUNDS):
-                write_signatures(signatures)
-                for route in ROUTES:
-                    best[route] = min(best[route], time_route(server, route, signatures))
+    """Each route has a process of its own, so that a bare one pays for nothing of ours."""
+    signatures, best = folder / "signatures", dict.fromkeys(FRAMEWORKS[name], float("inf"))
+    with RedisServer(folder) as redis, contextlib.ExitStack() as running:
+        shared = {"SECRET": SECRET, "FOLDER": str(folder), "REDIS_URL": redis.url}
+        shared |= {"FRAMEWORK": name, "NODE_ENV": "production"}
+        servers = {}
+        for route in best:
+            port = free_port()
+            settings = shared | {"ROUTE": route, "PORT": str(port)}
+            server = Server(command(name, port), port, folder / f"{route}.log", settings)
+            servers[route] = running.enter_context(server)
+        for _ in range(ROUNDS):
+            write_signatures(signatures)
+            for route, server in servers.items():
+                best[route] = min(best[route], time_route(server, signatures))
     for ours, theirs, case, peer, target in COMPARISONS:
-        yield row(f"{name} route, {case}", peer, best[ours], best[theirs], target)
+        if ours in best and theirs in best:
+            yield row(f"{name} route, {case}", peer, best[ours], best[theirs], target)
 
 
 def time_store(folder: Path) -> Iterator[Row]:
@@ -152,7 +168,7 @@ def row(case: str, peer: str, ours: float, theirs: float, target: float | None) 
 def main(root: Path) -> None:
     make_million(root / "million.db")
     rows: list[Row] = []
-    for name in sys.argv[1:] or ("Flask", "Starlette", "Express", "store"):
+    for name in sys.argv[1:] or (*FRAMEWORKS, "store"):
         (folder := root / name).mkdir()
         shutil.copy(root / "million.db", folder)
         os.sync()

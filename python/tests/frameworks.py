@@ -43,6 +43,7 @@ class Site:
     """
 
     is_async = False
+    number_parameter = "{int:tenant}"
 
     def __init__(self, cleanup: contextlib.ExitStack):
         self.cleanup = cleanup
@@ -110,6 +111,7 @@ class AsyncFlask(Flask):
 
 class Starlette(AsgiSite):
     adapter = hookstamp.asgi
+    number_parameter = "{tenant:int}"
 
     @functools.cached_property
     def app(self):

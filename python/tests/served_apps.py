@@ -15,6 +15,7 @@ def build(framework):
     wh = Webhook(SECRET, scheme="bona-fide", max_body_bytes=200_000)
     site.route("/hooks", wh, lambda delivery: None, body_timeout=100)
     site.route("/impatient", wh, lambda delivery: None, body_timeout=0.3)
+    site.route("/large", Webhook(SECRET), lambda delivery: None, body_timeout=100)
     return site.app
 
 

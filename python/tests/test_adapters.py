@@ -143,6 +143,40 @@ def test_each_path_has_its_own_records_however_it_is_spelt(site, handler, databa
     assert len(handler.deliveries) == 2
 
 
+def test_no_spelling_of_a_tenants_name_replays_its_event(site, handler, database):
+    site.route("/hooks/{tenant}", wh, handler.handle, store=database)
+    spellings = ["acme", "ACME", "%61cme", "%2561cme", "acme%20", "acme;1", "acme%3B2", "acme?3"]
+    for tenant in spellings:
+        assert statuses(site, 1, f"/hooks/{tenant}") == [204]
+    assert len(handler.deliveries) == 1
+
+
+def test_no_spelling_of_a_tenants_number_replays_its_event(site, handler, database):
+    site.route(f"/hooks/{site.number_parameter}", wh, handler.handle, store=database)
+    for tenant, runs in [("7", 1), ("007", 1), ("%37", 1), ("70", 2)]:
+        assert (statuses(site, 1, f"/hooks/{tenant}"), len(handler.deliveries)) == ([204], runs)
+
+
+def test_a_key_function_can_read_the_requests_headers(site, handler, database):
+    def key(delivery):
+        return delivery.headers["X-Order"]
+
+    site.route("/hooks", wh, handler.handle, store=database, key=key)
+    for order in "112":
+        assert site.post("/hooks", BODY, signed() | {"x-order": order}).status_code == 204
+    assert len(handler.deliveries) == 2
+
+
+def test_forgeries_cannot_fill_the_log(site, handler, caplog):
+    site.route("/hooks", wh, handler.handle)
+    for _ in range(50):
+        assert site.post("/hooks", BODY, signed(key=OTHER_KEY)).status_code == 400
+    # Ten a minute, and a minute may have ended meanwhile.
+    assert 10 <= caplog.text.count("signature_mismatch") <= 20
+    assert site.post("/hooks", BODY, signed(timestamp=1)).status_code == 400
+    assert "timestamp_too_old" in caplog.text
+
+
 def test_forget_lets_a_redelivery_run(site, handler, database):
     site.route("/hooks", wh, handler.handle, store=database)
     statuses(site, 2)

@@ -24,7 +24,9 @@ EXERCISES = {
 from django.test import RequestFactory
 from starlette.testclient import TestClient
 
-assert TestClient(api).post("/hooks/acme", content=body, headers=headers).is_success
+for tenant, status in {"acme": 204, "%61cme": 204, "ACME": 400, "acme;1": 400}.items():
+    answer = TestClient(api).post(f"/hooks/{tenant}", content=body, headers=headers)
+    assert answer.status_code == status
 request = RequestFactory().post("/hooks", body, "application/json", headers=headers)
 assert urlpatterns[0].callback(request).status_code in (200, 204)
 """,

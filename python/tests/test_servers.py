@@ -18,14 +18,19 @@ SERVERS = {
     "Django on gunicorn": "gunicorn --bind 127.0.0.1:{port} served_apps:django_app()",
     "FastAPI on uvicorn": "uvicorn --port {port} --factory served_apps:fastapi_app",
 }
+MIB = 1024 * 1024
+
+
+def serve(name, folder):
+    port = free_port()
+    command = [sys.executable, "-m", *SERVERS[name].format(port=port).split()]
+    path = {"PYTHONPATH": f"{Path(__file__).parent}:{ROOT / 'scripts'}"}
+    return Server(command, port, folder / "log", path)
 
 
 @pytest.fixture(scope="module", params=SERVERS)
 def server(request, tmp_path_factory):
-    port, log = free_port(), tmp_path_factory.mktemp("server") / "log"
-    command = [sys.executable, "-m", *SERVERS[request.param].format(port=port).split()]
-    path = {"PYTHONPATH": f"{Path(__file__).parent}:{ROOT / 'scripts'}"}
-    with Server(command, port, log, path) as server:
+    with serve(request.param, tmp_path_factory.mktemp("server")) as server:
         yield server
 
 
@@ -75,6 +80,29 @@ def test_no_body_at_all(server):
 def test_an_announced_excess_is_refused_unread(server):
     with request_to(server, signed() | {"Content-Length": 10**12}) as connection:
         assert status_from(connection) == 413
+
+
+@pytest.mark.parametrize("headers", [{}, signed(timestamp=1)], ids=["unsigned", "stale"])
+def test_an_upload_that_its_headers_condemn_is_refused_unread(server, headers):
+    with request_to(server, headers | {"Content-Length": 17 * MIB}, "/large") as connection:
+        assert status_from(connection) == 400
+
+
+@pytest.mark.parametrize("name", ["Flask's own", "FastAPI on uvicorn"])
+def test_paused_uploads_hold_bounded_memory_and_shut_out_no_event(name, tmp_path):
+    with serve(name, tmp_path) as server, contextlib.ExitStack() as uploads:
+        for _ in range(64):
+            headers = signed() | {"Content-Length": 17 * MIB}
+            upload = uploads.enter_context(request_to(server, headers, "/large"))
+            with contextlib.suppress(ConnectionError):
+                upload.sendall(bytes(9 * MIB))
+        wait_until(lambda: "too_many_uploads" in server.log.read_text(), "a refusal")
+        with request_to(server, signed() | {"Content-Length": len(BODY)}, "/large") as event:
+            event.sendall(BODY)
+            assert status_from(event) == 204
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        peak_kib = int(status.partition("VmHWM:")[2].split()[0])
+        assert peak_kib * 1024 < 400 * MIB
 
 
 def test_an_endless_body_is_refused(server):

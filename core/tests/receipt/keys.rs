@@ -1,7 +1,7 @@
 use hookstamp::receipt::{Receiver, ReceiverOptions, default_scope};
 use hookstamp::{Options, Scheme, Verifier};
 
-use crate::{Call, NOW, SECRET, verifier, with_store};
+use crate::{Call, NOW, SECRET, with_store};
 
 fn key_of(call: &Call) -> String {
     call.ticket(&with_store(), None, None).unwrap().unwrap().key()
@@ -115,8 +115,8 @@ fn records_last_a_week_and_never_less_than_twice_the_window() {
 fn records_outlast_the_providers_retries() {
     let days = |scheme, retention| {
         let options = ReceiverOptions { retention, ..with_store() };
-        let scheme = Scheme::named(scheme).unwrap();
-        let verifier = Verifier::with_options(&scheme, ["ab".repeat(32)], &Options::default());
+        let (scheme, secret) = (Scheme::named(scheme).unwrap(), "ab".repeat(32));
+        let verifier = Verifier::with_options(&scheme, [&secret], &Options::default());
         let ticket = Receiver::new(&options).unwrap().ticket(&verifier.unwrap(), "a", "b").unwrap();
         ticket.retention_ms() as f64 / 86_400_000.0
     };
