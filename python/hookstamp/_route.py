@@ -130,7 +130,7 @@ class Route:
     def name(self, view: Handler) -> Handler:
         """Frameworks tell routes apart by the name of the view."""
         view.__name__ = view.__qualname__ = f"hookstamp_{next(_unnamed_routes)}"
-        if self._only_handler is not None and inspect.isroutine(self._only_handler):
+        if inspect.isfunction(self._only_handler) or inspect.ismethod(self._only_handler):
             functools.update_wrapper(view, self._only_handler)
         return view
 
