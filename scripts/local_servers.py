@@ -147,6 +147,12 @@ class PostgresServer(Server):
             self.process.send_signal(signal.SIGINT)
             self.process.wait()
 
+    def crash_and_restart(self) -> None:
+        """Stops it with no checkpoint, so that it starts by recovering from its log."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+        self.start()
+
     def create_database(self) -> str:
         name = f"hookstamp_{uuid.uuid4().hex}"
         command = [str(self.programs / "createdb"), f"--maintenance-db={self.url}/postgres", name]

@@ -13,7 +13,7 @@ from support import BODY, ROOT, signed
 
 SERVERS = {
     "Flask on gunicorn": "gunicorn --preload --bind 127.0.0.1:{port} served_apps:flask_app()",
-    "Flask on gunicorn threads": "gunicorn --threads 2 -b 127.0.0.1:{port} served_apps:flask_app()",
+    "Flask on threads": "gunicorn --threads 80 -b 127.0.0.1:{port} served_apps:flask_app()",
     "Flask's own": "flask --app served_apps:flask_app run --port {port}",
     "Django on gunicorn": "gunicorn --bind 127.0.0.1:{port} served_apps:django_app()",
     "FastAPI on uvicorn": "uvicorn --port {port} --factory served_apps:fastapi_app",
@@ -88,7 +88,15 @@ def test_an_upload_that_its_headers_condemn_is_refused_unread(server, headers):
         assert status_from(connection) == 400
 
 
-@pytest.mark.parametrize("name", ["Flask's own", "FastAPI on uvicorn"])
+def peak_bytes(pid):
+    """Of a process or its largest child."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return max([int(status.partition("VmHWM:")[2].split()[0]) * 1024, *map(peak_bytes, children)])
+
+
+# Flask's own server is left out: it reads what we refuse into a buffer of 10 MB for each request.
+@pytest.mark.parametrize("name", ["Flask on threads", "FastAPI on uvicorn"])
 def test_paused_uploads_hold_bounded_memory_and_shut_out_no_event(name, tmp_path):
     with serve(name, tmp_path) as server, contextlib.ExitStack() as uploads:
         for _ in range(64):

@@ -3,11 +3,22 @@ from pathlib import Path
 
 import pytest
 from fleet import ROOT
-from local_servers import RedisServer
+from local_servers import PostgresServer, RedisServer
 
 
 def pytest_addoption(parser):
     parser.addoption("--events", type=int, default=150, help="how many events each storm sends")
+
+
+@pytest.fixture
+def count(request):
+    return request.config.getoption("--events")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with PostgresServer() as server:
+        yield server
 
 
 @pytest.fixture

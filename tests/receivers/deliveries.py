@@ -18,7 +18,9 @@ class Event:
     id: str
     seconds: float = 0
     failure_rate: float = 0
+    # The first time that it runs, or every time.
     kills_worker: bool = False
+    is_poison: bool = False
     padding: str = ""
 
     @property

@@ -1,4 +1,4 @@
-"""Real servers with several workers each, all on one store and one journal."""
+"""Real servers with several workers each, and the journal of what their handlers did."""
 
 import contextlib
 import sys
@@ -12,15 +12,15 @@ APPS = ROOT / "tests/receivers/apps"
 FRAMEWORKS = ("flask", "asgi", "express")
 
 
-def command(framework, port):
+def command(framework, port, apps):
     python = [sys.executable, "-m"]
     if framework == "flask":
         options = f"--preload --workers 3 --threads 4 --timeout 300 --bind 127.0.0.1:{port}"
-        return [*python, "gunicorn", *options.split(), "--pythonpath", APPS, "flask_app:app"]
+        return [*python, "gunicorn", *options.split(), "--pythonpath", apps, "flask_app:app"]
     if framework == "asgi":
         options = f"--workers 2 --timeout-worker-healthcheck 120 --no-access-log --port {port}"
-        return [*python, "uvicorn", *options.split(), "--app-dir", APPS, "asgi_app:app"]
-    return ["node", APPS / "express_app.mjs"]
+        return [*python, "uvicorn", *options.split(), "--app-dir", apps, "asgi_app:app"]
+    return ["node", apps / "express_app.mjs"]
 
 
 class Journal:
@@ -41,22 +41,27 @@ class Journal:
         return [line[1] for line in self.lines() if line[0] == what]
 
 
-@contextlib.contextmanager
 def fleet(folder, store, lease=60, body_timeout=60):
+    """Receivers that share a duplicate store."""
+    return serving(APPS, folder, {"STORE": store, "LEASE": lease, "BODY_TIMEOUT": body_timeout})
+
+
+def environment(folder, settings):
+    return {name: str(it) for name, it in {**settings, "FOLDER": folder, "SECRET": SECRET}.items()}
+
+
+@contextlib.contextmanager
+def serving(apps, folder, settings):
     """Gives a running server for each framework, by name."""
-    settings = {"FOLDER": folder, "STORE": store, "SECRET": SECRET}
-    settings |= {"LEASE": lease, "BODY_TIMEOUT": body_timeout}
     with contextlib.ExitStack() as running:
         servers = {}
-        for framework in FRAMEWORKS:
-            port = free_port()
-            environment = {name: str(it) for name, it in {**settings, "PORT": port}.items()}
-            server = Server(
-                command(framework, port), port, folder / f"{framework}.log", environment
-            )
-            servers[framework] = running.enter_context(server)
-        for framework, server in servers.items():
-            wait_until_ready(server, Event(f"ready_{framework}"))
+        for name in FRAMEWORKS:
+            port, log = free_port(), folder / f"{name}.log"
+            variables = environment(folder, {**settings, "PORT": port})
+            server = Server(command(name, port, apps), port, log, variables)
+            servers[name] = running.enter_context(server)
+        for name, server in servers.items():
+            wait_until_ready(server, Event(f"ready_{name}"))
         yield servers
 
 
