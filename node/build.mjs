@@ -4,7 +4,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { buildAddon, buildWasm, obtainWasmTarget } from "./build/cargo.mjs";
-import { buildJavaScript } from "./build/javascript.mjs";
+import { buildJavaScript, checkAgainstWasm } from "./build/javascript.mjs";
 import { ROOT } from "./build/paths.mjs";
 
 const flag = { type: "boolean" };
@@ -17,6 +17,7 @@ if (!values["no-addon"]) buildAddon(positionals[0] ?? "release");
 
 if (values.wasm || (values["wasm-if-possible"] && obtainWasmTarget())) {
   buildWasm();
+  checkAgainstWasm();
 } else if (values["wasm-if-possible"]) {
   console.warn("Rust has no WebAssembly target here, so this copy of hookstamp is for Node only.");
 }

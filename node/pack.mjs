@@ -7,7 +7,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { buildJavaScript } from "./build/javascript.mjs";
-import { manifest, ROOT, WASM } from "./build/paths.mjs";
+import { manifest, ROOT, WASM_MODULES, wasmPath } from "./build/paths.mjs";
 
 const LICENCES = {
   "LICENSE-APACHE": join(ROOT, "LICENSE-APACHE"),
@@ -64,9 +64,10 @@ try {
   );
   await buildJavaScript(join(staging, manifest.name, "node", "dist"), { ownAddon: false });
   const { scripts, devDependencies, files, ...published } = manifest;
+  const modules = Object.keys(WASM_MODULES).map((name) => [`node/${name}.wasm`, wasmPath(name)]);
   pack(
     { ...published, optionalDependencies },
-    { "node/hookstamp.wasm": WASM, "README.md": join(ROOT, "docs", "node.md") },
+    { ...Object.fromEntries(modules), "README.md": join(ROOT, "docs", "node.md") },
   );
 } finally {
   rmSync(staging, { recursive: true });

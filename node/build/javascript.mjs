@@ -2,72 +2,93 @@
 // of its entry points share.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, globSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
-import { manifest, ROOT, SOURCE, WASM } from "./paths.mjs";
+import { manifest, ROOT, SOURCE, WASM_MODULES, wasmPath } from "./paths.mjs";
 
 const ENTRIES = Object.values(manifest.exports)
   .filter((conditions) => conditions.default !== undefined)
   .map((conditions) => basename(conditions.default, ".js"));
+
+const BACKEND = join(SOURCE, "backend");
+
+const hasWasm = () => Object.keys(WASM_MODULES).map(wasmPath).every(existsSync);
+
+/** @param {"index" | "full"} name */
+const wasmLoader = (name) => join(BACKEND, hasWasm() ? `${name}.wasm.ts` : "absent.ts");
 
 /**
  * @param {string} out The package's node/dist.
  * @param {{ownAddon: boolean}} options Whether the addon is in the package, or in one of its own.
  */
 export async function buildJavaScript(out, { ownAddon }) {
-  const wasm = existsSync(WASM) ? readFileSync(WASM, "base64") : "";
   const common = {
     absWorkingDir: ROOT,
     bundle: true,
-    keepNames: true,
     target: "es2025",
+    loader: { ".wasm": "binary" },
     define: {
       HOOKSTAMP_OWN_ADDON: String(ownAddon),
       HOOKSTAMP_VERSION: JSON.stringify(manifest.version),
-      HOOKSTAMP_WASM: JSON.stringify(wasm),
     },
   };
   rmSync(out, { recursive: true, force: true });
 
-  // With no module to import, the embedded backend is the one that can say what is missing.
-  const edge = wasm === "" ? "embedded.ts" : "edge.ts";
-  await buildModules(common, join(out, "workerd"), edge, "../../hookstamp.wasm");
-  await buildModules(common, join(out, "edge-light"), edge, "../../hookstamp.wasm?module");
-  const exported = await buildModules(common, join(out, "browser"), "embedded.ts");
-  await buildCommonJs(common, out, exported);
+  // Edge runtimes compile nothing at run time, so the platform's bundler must see the module itself.
+  await buildModules(common, join(out, "workerd"), (name) => `../../../${name}.wasm`);
+  await buildModules(common, join(out, "edge-light"), (name) => `../../../${name}.wasm?module`);
+  await buildModules(common, join(out, "browser"));
+  await buildCommonJs(common, out);
 
-  const tsc = join(ROOT, "node_modules", "typescript", "bin", "tsc");
-  const project = ["--project", join(ROOT, "node"), "--outDir", out];
-  execFileSync(process.execPath, [tsc, ...project], { stdio: "inherit" });
+  tsc("tsconfig.json", "--outDir", out);
+  copyFileSync(join(BACKEND, "addon.d.ts"), join(out, "backend", "addon.d.ts"));
+}
+
+/** Checks the TypeScript against what wasm-bindgen declares, as the build does for the addon. */
+export function checkAgainstWasm() {
+  tsc("tsconfig.wasm.json");
 }
 
 /**
+ * @param {string} project
+ * @param {string[]} options
+ */
+function tsc(project, ...options) {
+  const program = join(ROOT, "node_modules", "typescript", "bin", "tsc");
+  const args = [program, "--project", join(ROOT, "node", project), ...options];
+  execFileSync(process.execPath, args, { stdio: "inherit" });
+}
+
+/**
+ * Each source file stays a module of its own, so that a bundler can drop those that a program does
+ * not use, and the larger WebAssembly module with them.
+ *
  * @param {import("esbuild").BuildOptions} common
  * @param {string} outdir
- * @param {string} backend The file of src/backend that stands in for its index.
- * @param {string} [wasmImport]
- * @returns {Promise<Map<string, string[]>>} The names that each entry point exports.
+ * @param {(name: string) => string} [wasmImport] Without it, the WebAssembly is embedded.
  */
-async function buildModules(common, outdir, backend, wasmImport) {
+async function buildModules(common, outdir, wasmImport) {
   const setup = ({ onResolve }) => {
-    onResolve({ filter: /backend\/index\.js$/ }, () => ({
-      path: join(SOURCE, "backend", backend),
-    }));
-    onResolve({ filter: /^hookstamp\.wasm$/ }, () => ({ path: wasmImport, external: true }));
+    onResolve({ filter: /_bg\.wasm$/ }, ({ path }) => {
+      return wasmImport && { path: wasmImport(basename(path, "_bg.wasm")), external: true };
+    });
+    onResolve({ filter: /^\..*\.js$/ }, ({ path }) => {
+      if (!path.includes("/generated/")) return { path: `${path.slice(0, -2)}mjs`, external: true };
+    });
   };
-  const { metafile } = await build({
+  const sources = globSync("**/*.ts", { cwd: SOURCE, exclude: ["backend/*"] });
+  await build({
     ...common,
-    entryPoints: ENTRIES.map((entry) => join(SOURCE, `${entry}.ts`)),
+    entryPoints: [
+      ...sources.map((file) => ({ in: join(SOURCE, file), out: file.slice(0, -".ts".length) })),
+      ...["index", "full"].map((name) => ({ in: wasmLoader(name), out: `backend/${name}` })),
+    ],
     outdir,
     outExtension: { ".js": ".mjs" },
     format: "esm",
-    splitting: true,
-    metafile: true,
-    plugins: [{ name: "backend", setup }],
+    plugins: [{ name: "keep the modules apart", setup }],
   });
-  const outputs = Object.entries(metafile.outputs);
-  return new Map(outputs.map(([path, { exports }]) => [basename(path, ".mjs"), exports]));
 }
 
 /**
@@ -76,11 +97,10 @@ async function buildModules(common, outdir, backend, wasmImport) {
  *
  * @param {import("esbuild").BuildOptions} common
  * @param {string} out
- * @param {Map<string, string[]>} exported
  */
-async function buildCommonJs(common, out, exported) {
+async function buildCommonJs(common, out) {
   // "neutral" adds no list of exports for Node to scan.
-  const options = { ...common, format: "cjs", platform: "neutral" };
+  const options = { ...common, format: "cjs", platform: "neutral", keepNames: true };
   const contents = ENTRIES.map((entry) => `export * as ${entry} from "./${entry}.js";`).join("\n");
   const keepApart = ({ onResolve }) =>
     onResolve({ filter: /^\.\/embedded\.js$/ }, ({ path }) => ({ path, external: true }));
@@ -91,14 +111,24 @@ async function buildCommonJs(common, out, exported) {
     external: ["node:*"],
     plugins: [{ name: "read the WebAssembly only when it is needed", setup: keepApart }],
   });
-  await build({ ...options, entryPoints: [join(SOURCE, "backend", "embedded.ts")], outdir: out });
+  await build({ ...options, entryPoints: [wasmLoader("full")], outfile: join(out, "embedded.js") });
 
-  for (const entry of ENTRIES) {
+  const { metafile } = await build({
+    ...options,
+    entryPoints: ENTRIES.map((entry) => join(SOURCE, `${entry}.ts`)),
+    external: ["node:*", "./embedded.js"],
+    format: "esm",
+    outdir: out,
+    metafile: true,
+    write: false,
+  });
+  for (const [path, { exports }] of Object.entries(metafile.outputs)) {
+    const entry = basename(path, ".js");
     const lines = [
       '"use strict";',
       'Object.defineProperty(exports, "__esModule", { value: true });',
       `const entry = require("./hookstamp.js").${entry};`,
-      ...exported.get(entry).map((name) => `exports.${name} = entry.${name};`),
+      ...exports.map((name) => `exports.${name} = entry.${name};`),
     ];
     writeFileSync(join(out, `${entry}.js`), `${lines.join("\n")}\n`);
   }

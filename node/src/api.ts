@@ -1,4 +1,4 @@
-import { backend as build } from "./backend/index.js";
+import { addon } from "./backend/index.js";
 
 export {
   WebhookAsymmetric,
@@ -7,6 +7,7 @@ export {
 } from "./asymmetric.js";
 export type { Body } from "./body.js";
 export { Delivery } from "./delivery.js";
+export { describeScheme } from "./describe.js";
 export {
   type ConfigErrorCode,
   type ErrorCode,
@@ -18,12 +19,12 @@ export {
 } from "./errors.js";
 export type * from "./events.js";
 export { generateChallenge, generateKeyPair, generateSecret, type KeyPair } from "./generate.js";
-export type { HeaderSource, WebhookUnbrandedRequiredHeaders } from "./headers.js";
+export type { HeaderSource, RequestHeaders, WebhookUnbrandedRequiredHeaders } from "./headers.js";
 export { type Claim, Receipts, type ReceiptsOptions } from "./receipts.js";
 export type { Handler, Handlers, Logger, ReceiveOptions } from "./receiving/options.js";
 export type { ClaimState, RedisClient, Store, StoreOption } from "./receiving/stores.js";
 export { type Attempt, type RetryDecision, RetryPolicy } from "./retry.js";
-export { describeScheme, type SchemeDescription, schemes } from "./schemes.js";
+export { type SchemeDescription, schemes } from "./schemes.js";
 export type { Bytes, Time } from "./values.js";
 export {
   type DeliveryOptions,
@@ -38,4 +39,4 @@ export {
 } from "./webhook.js";
 
 /** Which build of the core is in use. */
-export const backend: "native" | "wasm" = build.name;
+export const backend: "native" | "wasm" = addon === undefined ? "wasm" : "native";

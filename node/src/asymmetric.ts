@@ -1,7 +1,8 @@
+import { core } from "./backend/index.js";
 import { type Body, bodyBytes } from "./body.js";
-import { call, callWithSecrets } from "./core.js";
+import { call } from "./core.js";
 import { WebhookConfigError } from "./errors.js";
-import { type Bytes, checkOptions, type Time, toSeconds } from "./values.js";
+import { type Bytes, checkOptions, needBytes, needText, type Time, toSeconds } from "./values.js";
 import { Webhook, type WebhookOptions } from "./webhook.js";
 
 export type WebhookAsymmetricOptions = Pick<WebhookOptions, "tolerance" | "maxBodyBytes">;
@@ -26,18 +27,17 @@ export class WebhookAsymmetric extends Webhook {
     timestamp: Time,
     body: Body,
   ): Uint8Array {
-    const args = [endpointId, msgId, toSeconds(timestamp)];
-    return Uint8Array.from(call<number[]>("signedContentHash", args, bodyBytes(body)));
+    return call(() => core.signedContentHash(...signedParts(endpointId, msgId, timestamp, body)));
   }
 
   /** A KMS's 64-byte signature as an entry for `webhook-signature`. */
   static formatSignature(signature: Bytes): string {
-    return call("formatSignature", [signature]);
+    return call(() => core.formatSignature(needBytes("the signature", signature)));
   }
 
   /** A raw or DER (SubjectPublicKeyInfo) Ed25519 key as `whpk_…`. */
   static formatPublicKey(publicKey: Bytes): string {
-    return call("formatPublicKey", [publicKey]);
+    return call(() => core.formatPublicKey(needBytes("the public key", publicKey)));
   }
 }
 
@@ -47,20 +47,32 @@ export class WebhookAsymmetricSigner {
   readonly #publicKey: string;
 
   constructor(secretKey: string) {
-    this.#publicKey = callWithSecrets("publicKey", [secretKey]);
+    if (typeof secretKey !== "string") {
+      throw new WebhookConfigError("the secret key must be a whsk_ string", "invalid_secret");
+    }
+    this.#publicKey = call(() => core.publicKey(secretKey));
     this.#secretKey = secretKey;
   }
 
   /** The value of the `webhook-signature` header. */
   sign(endpointId: string, msgId: string, timestamp: Time, body: Body): string {
-    const args = [this.#secretKey, endpointId, msgId, toSeconds(timestamp)];
-    return callWithSecrets("signAsymmetric", args, bodyBytes(body));
+    const parts = signedParts(endpointId, msgId, timestamp, body);
+    return call(() => core.signAsymmetric(this.#secretKey, ...parts));
   }
 
   /** The `whpk_` key to give to receivers. */
   publicKey(): string {
     return this.#publicKey;
   }
+}
+
+function signedParts(endpointId: string, msgId: string, timestamp: Time, body: Body) {
+  return [
+    needText("endpointId", endpointId),
+    needText("the id", msgId),
+    toSeconds("the timestamp", timestamp),
+    bodyBytes(body),
+  ] as const;
 }
 
 /** Without its prefix a public key would pass for an HMAC secret, which anyone could sign with. */

@@ -1,6 +1,11 @@
+import type { Verdict } from "./backend/index.js";
 import { type Body, parseBody } from "./body.js";
-import { attempt, unwrap } from "./core.js";
-import type { Keyring } from "./keyring.js";
+import {
+  type HeaderSource,
+  headerRecord,
+  type RawHeaders,
+  type RequestHeaders,
+} from "./headers.js";
 import { INSPECT } from "./values.js";
 
 export interface DeliveryFacts {
@@ -8,50 +13,146 @@ export interface DeliveryFacts {
   timestamp: number | null;
   secretIndex: number;
   eventType: string | null;
+  topic: string | null;
 }
 
+/** @internal Finds the parts of one scheme's events. */
+export interface EventReader {
+  readonly hasBodyId: boolean;
+  id(body: Uint8Array, headerId: string | null): string | null;
+  eventType(body: Uint8Array): string | null;
+  topic(body: Uint8Array, lines: RawHeaders): string | null;
+  /** The JSON, if that is a form's field and not the whole body. */
+  formPayload(body: Uint8Array): Uint8Array | undefined;
+}
+
+/** @internal What a receiver or an inbox adds to a delivery. */
+export interface Surroundings {
+  headers?: HeaderSource;
+  db?: unknown;
+  attempt?: number;
+  receivedAt?: number;
+  scope?: string | null;
+  query?: string;
+  params?: Record<string, unknown>;
+}
+
+/** @internal What a delivery's duplicate key is made from, besides its body. */
+export let keyPartsOf: (value: object) => [headerId: string | null, RawHeaders] | undefined;
+
 /** A request that is authentic and fresh. Nothing in its body is parsed until you ask. */
-export class Delivery<Event = unknown> {
-  /** The id that the signature covers, if the scheme has one. */
+// biome-ignore lint/suspicious/noExplicitAny: only the user knows their database's client.
+export class Delivery<Event = unknown, Db = any> {
+  /** The provider's id for the event, if it is signed: from a header, or from the body. */
   declare readonly id: string | null;
   /** The signed time in Unix seconds, if the scheme has one. */
   declare readonly timestamp: number | null;
   /** Which of the secrets matched, counting from 0. */
   declare readonly secretIndex: number;
-  /** The signed bytes: the caller's own memory, not a copy. */
+  /** The signed bytes: the caller's own memory, unless other threads share that. */
   declare readonly body: Uint8Array;
 
-  readonly #keyring: Keyring;
+  readonly #reader: EventReader;
+  readonly #headerId: string | null;
   readonly #original: Body;
+  readonly #lines: RawHeaders;
+  readonly #surroundings: Surroundings | undefined;
+  #id: string | null | undefined;
   #eventType: string | null | undefined;
+  #topic: string | null | undefined;
+  #headers: RequestHeaders | undefined;
 
-  /** @internal `facts` is the core's `secret index,timestamp,id`. */
-  constructor(keyring: Keyring, facts: string, body: Uint8Array, original: Body) {
-    const afterIndex = facts.indexOf(",") + 1;
-    const afterTimestamp = facts.indexOf(",", afterIndex) + 1;
-    this.id = facts.slice(afterTimestamp) || null;
-    this.timestamp = readNumber(facts, afterIndex, afterTimestamp - 1);
-    this.secretIndex = readNumber(facts, 0, afterIndex - 1) ?? 0;
-    this.body = body;
-    this.#keyring = keyring;
-    this.#original = original;
+  /** An own property, so that `structuredClone` keeps it. */
+  static readonly #ID_FROM_BODY: PropertyDescriptor = {
+    enumerable: true,
+    get(this: Delivery) {
+      if (this.#id === undefined) this.#id = this.#reader.id(this.body, this.#headerId);
+      return this.#id;
+    },
+  };
+
+  static {
+    keyPartsOf = (value) => (#lines in value ? [value.#headerId, value.#lines] : undefined);
   }
 
-  /** The event's type, from a scan that stops at the scheme's top-level member. */
+  /** @internal `original` is the body as the caller gave it, and `lines` the wanted headers. */
+  constructor(
+    reader: EventReader,
+    verdict: Omit<Verdict, "failure">,
+    body: Uint8Array,
+    original: Body,
+    lines: RawHeaders,
+    surroundings?: Surroundings,
+  ) {
+    if (reader.hasBodyId) Object.defineProperty(this, "id", Delivery.#ID_FROM_BODY);
+    else this.id = verdict.headerId;
+    this.timestamp = verdict.timestamp;
+    this.secretIndex = verdict.secretIndex;
+    this.body = body;
+    this.#reader = reader;
+    this.#headerId = verdict.headerId;
+    this.#original = original;
+    this.#lines = lines;
+    this.#surroundings = surroundings;
+  }
+
+  /** The event's type in the signed body, from a scan that stops there. */
   get eventType(): string | null {
-    if (this.#eventType === undefined) {
-      const reply = unwrap(attempt("eventType", [this.#keyring.handle], this.body));
-      this.#eventType = reply === "" ? null : reply.slice(1);
-    }
+    if (this.#eventType === undefined) this.#eventType = this.#reader.eventType(this.body);
     return this.#eventType;
   }
 
-  /** The body, parsed anew. Throws `WebhookPayloadError` if it is not JSON. */
-  json<Parsed = Event>(): Parsed {
-    return parseBody(this.body, this.#original) as Parsed;
+  /** The provider's full name for the event. For some schemes it rests on an unsigned header. */
+  get topic(): string | null {
+    if (this.#topic === undefined) this.#topic = this.#reader.topic(this.body, this.#lines);
+    return this.#topic;
   }
 
-  /** Everything, so that a delivery put on a JSON queue loses nothing. */
+  /** In an adapter or an inbox, the request's headers, which are not signed. Otherwise none. */
+  get headers(): RequestHeaders {
+    this.#headers ??= headerRecord(this.#surroundings?.headers ?? {});
+    return this.#headers;
+  }
+
+  /** With `database`, the transaction that commits with the record of this event. */
+  get db(): Db {
+    return this.#surroundings?.db as Db;
+  }
+
+  /** In an inbox, which run of the handler this is, counting from 1. */
+  get attempt(): number | null {
+    return this.#surroundings?.attempt ?? null;
+  }
+
+  /** In an inbox, when the event was saved, in Unix seconds. */
+  get receivedAt(): number | null {
+    return this.#surroundings?.receivedAt ?? null;
+  }
+
+  /** In an inbox, the scope that its route gave the event. */
+  get scope(): string | null {
+    return this.#surroundings?.scope ?? null;
+  }
+
+  /** In an inbox, the request's query string. */
+  get query(): string | null {
+    return this.#surroundings?.query ?? null;
+  }
+
+  /** In an inbox, the parameters of the route that saved the event. */
+  get params(): Record<string, unknown> | null {
+    return this.#surroundings?.params ?? null;
+  }
+
+  /**
+   * The event's JSON, parsed anew: the body, or the form field in which the provider sends it.
+   * Throws `WebhookPayloadError` if it is not JSON.
+   */
+  json<Parsed = Event>(): Parsed {
+    return parseBody(this.#reader, this.body, this.#original) as Parsed;
+  }
+
+  /** Everything that is the event's own, so that a delivery put on a JSON queue loses nothing. */
   toJSON(): DeliveryFacts & { bodyBase64: string } {
     return { ...this.#facts(), bodyBase64: base64(this.body) };
   }
@@ -62,17 +163,9 @@ export class Delivery<Event = unknown> {
   }
 
   #facts(): DeliveryFacts {
-    const { id, timestamp, secretIndex, eventType } = this;
-    return { id, timestamp, secretIndex, eventType };
+    const { id, timestamp, secretIndex, eventType, topic } = this;
+    return { id, timestamp, secretIndex, eventType, topic };
   }
-}
-
-/** Reads decimal digits in place: slicing them out for `Number` takes several times as long. */
-function readNumber(text: string, start: number, end: number): number | null {
-  if (start === end) return null;
-  let number = 0;
-  for (let index = start; index < end; index++) number = number * 10 + text.charCodeAt(index) - 48;
-  return number;
 }
 
 function base64(bytes: Uint8Array): string {

@@ -1,10 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import type { Request, RequestHandler, Response } from "express";
-import type { Job } from "./receiving/job.js";
+import type { Answer } from "./backend/full.js";
+import type { Framework, Terms } from "./receiving/framework.js";
+import { NodeExchange } from "./receiving/node-exchange.js";
 import { readNodeBody, sendNodeAnswer } from "./receiving/node-http.js";
-import type { Handling, ReceiveOptions, WebhookSource } from "./receiving/options.js";
-import { type Framework, Receiver } from "./receiving/receiver.js";
-import { kindOf } from "./values.js";
+import type { Handling, Logger, ReceiveOptions, WebhookSource } from "./receiving/options.js";
+import { Receiver } from "./receiving/receiver.js";
+import { describeFailure } from "./values.js";
 
 type Context = [request: Request, response: Response];
 
@@ -24,9 +26,17 @@ export function webhook<Event = unknown>(
     receiver.receive([request, response]).catch((error: unknown) => {
       // To `next`, a falsy value or "route" means that nothing went wrong.
       const isObject = typeof error === "object" && error !== null;
-      next(isObject ? error : new Error("the webhook handler failed", { cause: error }));
+      if (typeof next !== "function") answerFailure(response, error, receiver.logger);
+      else next(isObject ? error : new Error("the webhook handler failed", { cause: error }));
     });
   };
+}
+
+/** Function hosts call a handler with no `next`, and so with no error middleware behind it. */
+function answerFailure(response: Response, error: unknown, logger: Logger): void {
+  logger.error(`the webhook handler failed: ${describeFailure(error)}`);
+  if (!response.headersSent) response.writeHead(500).end();
+  else if (!response.writableEnded) response.destroy();
 }
 
 /** Keeps the signed bytes under a global parser: `express.json({ verify: keepRawBody })`. */
@@ -39,14 +49,21 @@ const express: Framework<Context, void> = {
     "Mount the webhook route before express.json() and other parsers, or use " +
     'express.json({ verify: keepRawBody }) with keepRawBody from "hookstamp/express".',
 
-  readBody([request], limit, timeoutMs) {
+  readBody([request], collector, timeoutMs) {
     // Only bytes count as `body`, from express.raw(): text there has been decoded.
     const parsed = Buffer.isBuffer(request.body) ? request.body : undefined;
     const kept = (request as { rawBody?: unknown }).rawBody ?? parsed;
-    return readNodeBody(request, kept, request.headers["content-length"], limit, timeoutMs);
+    return readNodeBody(request, kept, collector, timeoutMs);
   },
 
-  describe: ([{ method, originalUrl, headers }]) => ({ method, target: originalUrl, headers }),
+  describe: ([{ method, originalUrl, url, headers }]) => ({
+    method,
+    target: originalUrl ?? url,
+    headers,
+    contentLength: headers["content-length"],
+  }),
+
+  params: ([request]) => request.params,
 
   origin([request]) {
     // Express 4 has no accessor for the host that keeps its port.
@@ -58,37 +75,23 @@ const express: Framework<Context, void> = {
 
   send: ([request, response], answer) => sendNodeAnswer(request, response, answer),
 
-  async run([, response], job, handle) {
-    const hasAnswered = holdEnd(response, job);
-    const result = await handle();
-    if (!hasAnswered()) {
-      if (!response.headersSent) response.statusCode = statusFor(result, response, job);
-      response.end();
-    }
-    await job.settle(response.statusCode);
-  },
+  open: (context, terms) => new ExpressExchange(context, terms),
 };
 
-/** Other return values mean nothing, since `(delivery) => queue.add(delivery)` returns anything. */
-function statusFor(result: unknown, response: Response, job: Job): number {
-  if (kindOf(result) === "Response") return (result as { status: number }).status;
-  return response.statusCode === 200 ? job.successStatus : response.statusCode;
-}
+class ExpressExchange extends NodeExchange {
+  readonly #request: Request;
 
-/** Keeps the response back until the store knows the outcome. A quick retry would else get 409. */
-function holdEnd(response: Response, job: Job): () => boolean {
-  const end = response.end;
-  let answered = false;
-  response.end = ((...args: Parameters<typeof end>) => {
-    if (answered) return response;
-    answered = true;
-    // This sends nothing yet. It fixes the status and sets `headersSent`, as ending would have.
-    if (!response.headersSent) response.writeHead(response.statusCode);
-    job
-      .settle(response.statusCode)
-      .then(() => end.apply(response, args))
-      .catch((error) => response.destroy(error));
-    return response;
-  }) as typeof end;
-  return () => answered;
+  constructor([request, response]: Context, terms: Terms) {
+    super(response, terms);
+    this.#request = request;
+  }
+
+  protected send(answer: Answer): void {
+    sendNodeAnswer(this.#request, this.response, answer);
+  }
+
+  protected end(status: number): void {
+    if (!this.response.headersSent) this.response.statusCode = status;
+    this.response.end();
+  }
 }

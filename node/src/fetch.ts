@@ -1,7 +1,10 @@
-import { Collector } from "./receiving/collector.js";
+import type { Answer } from "./backend/full.js";
+import { toRecord } from "./headers.js";
+import type { BodyFault, Collector } from "./receiving/collector.js";
+import type { Exchange, Framework, Terms } from "./receiving/framework.js";
 import type { Handling, ReceiveOptions, WebhookSource } from "./receiving/options.js";
-import { type BodyFault, type Framework, Receiver } from "./receiving/receiver.js";
-import { kindOf } from "./values.js";
+import { Receiver } from "./receiving/receiver.js";
+import { type Awaitable, describeFailure, isThenable, kindOf, NO_BYTES } from "./values.js";
 
 /** The request, and whatever the runtime passes after it, such as Next.js's route context. */
 type Context<Rest extends unknown[]> = [request: Request, ...rest: Rest];
@@ -27,37 +30,85 @@ export function webhook<Event = unknown, Rest extends unknown[] = unknown[]>(
 const fetchApi: Framework<Context<unknown[]>, Response> = {
   consumedFix: "Pass the Request on before anything reads its body, or pass a clone made earlier.",
 
-  async readBody([request], limit, timeoutMs) {
-    if (request.bodyUsed) return "consumed";
-    const declared = Number(request.headers.get("content-length"));
-    if (declared > limit) return "tooLarge";
-    if (request.body?.locked) return "consumed";
-    const collector = new Collector(limit);
-    const fault =
-      request.body === null ? undefined : await read(request.body, collector, timeoutMs);
-    return fault ?? collector.bytes;
-  },
-
-  describe: ([{ method, url, headers }]) => ({ method, target: url, headers }),
+  describe: ([{ method, url, headers }]) => ({
+    method,
+    target: url,
+    headers,
+    contentLength: headers.get("content-length"),
+  }),
 
   origin: ([request]) => new URL(request.url).origin,
 
-  // The runtime owns the connection.
-  send: (_context, { status, headers, body }) =>
-    new Response(body || null, {
-      status,
-      headers: headers.filter(([name]) => name !== "connection"),
-    }),
-
-  async run(_context, job, handle) {
-    const result = await handle();
-    const response = isResponse(result)
-      ? result
-      : new Response(null, { status: job.successStatus });
-    await job.settle(response.status);
-    return response;
+  // Bun keeps them on the request, Next.js in the argument after it, and Hono behind a method.
+  params([request, context]) {
+    const { params, req } = Object(context);
+    return Object(request).params ?? params ?? req?.param?.();
   },
+
+  readBody([request], collector, timeoutMs) {
+    if (request.bodyUsed || request.body?.locked) return "consumed";
+    return request.body === null ? NO_BYTES : read(request.body, collector, timeoutMs);
+  },
+
+  send: (_context, answer) => toResponse(answer),
+
+  open: (_context, terms) => new FetchExchange(terms),
 };
+
+function toResponse({ status, headers, body }: Answer): Response {
+  // The runtime owns the connection.
+  const kept = headers.filter(({ name }) => name !== "connection");
+  const init = kept.length === 0 ? { status } : { status, headers: toRecord(kept) };
+  return new Response(body || null, init);
+}
+
+class FetchExchange implements Exchange<Response> {
+  readonly #terms: Terms;
+  #response: Response | undefined;
+
+  constructor(terms: Terms) {
+    this.#terms = terms;
+  }
+
+  handle(run: () => unknown): Awaitable<number | undefined> {
+    const conclude = (result: unknown) => {
+      if (isResponse(result)) this.#response = result;
+      return this.#response?.status;
+    };
+    const result = run();
+    return isThenable(result) ? Promise.resolve(result).then(conclude) : conclude(result);
+  }
+
+  async finish(answer: Answer | null): Promise<Response> {
+    const { life, wantsFinalStatus } = this.#terms;
+    let response = answer === null ? (this.#response as Response) : toResponse(answer);
+    if (wantsFinalStatus) {
+      response = this.#amended(response) ?? response;
+      await life.sending(response.status);
+    }
+    life.close();
+    return response;
+  }
+
+  abandon(): void {}
+
+  fail(error: unknown): Response {
+    const amended = this.#amended(new Response(null, { status: 500 }));
+    this.#terms.life.close();
+    if (amended === undefined) throw error;
+    // The runtime would answer 500, after which this provider gives up.
+    this.#terms.logger.error(`the webhook handler failed: ${describeFailure(error)}`);
+    return amended;
+  }
+
+  #amended(response: Response): Response | undefined {
+    const amendment = this.#terms.life.job.amend(response.status);
+    if (!amendment) return undefined;
+    const headers = new Headers(response.headers);
+    headers.set("retry-after", amendment.retryAfter);
+    return new Response(response.body, { status: amendment.status, headers });
+  }
+}
 
 /** Hono's Node server swaps the global class, so neither test alone knows every response. */
 function isResponse(value: unknown): value is Response {
@@ -68,7 +119,7 @@ async function read(
   stream: ReadableStream<Uint8Array>,
   collector: Collector,
   timeoutMs: number,
-): Promise<BodyFault | undefined> {
+): Promise<Uint8Array | BodyFault> {
   const reader = stream.getReader();
   let timedOut = false;
   // Letting go fails the pending read. Cancelling would make some servers drop the connection
@@ -77,15 +128,18 @@ async function read(
     timedOut = true;
     reader.releaseLock();
   }, timeoutMs);
+  let fault: BodyFault | undefined;
   try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      if (!collector.add(next.value)) return "tooLarge";
+    while (fault === undefined) {
+      const next = await reader.read();
+      if (next.done) break;
+      fault = collector.add(next.value);
     }
-    return undefined;
   } catch {
-    return timedOut ? "timedOut" : "incomplete";
-  } finally {
-    clearTimeout(timer);
-    reader.releaseLock();
+    fault = timedOut ? "timedOut" : "incomplete";
   }
+  clearTimeout(timer);
+  reader.releaseLock();
+  const bytes = collector.take();
+  return fault ?? bytes;
 }

@@ -1,3 +1,4 @@
+import { core } from "./backend/index.js";
 import { call } from "./core.js";
 
 export interface KeyPair {
@@ -9,16 +10,16 @@ export interface KeyPair {
 
 /** A new `whsec_` secret. */
 export function generateSecret(): string {
-  return call("generateSecret", []);
+  return call(core.generateSecret);
 }
 
 /** A new Ed25519 key pair. */
 export function generateKeyPair(): KeyPair {
-  const [secretKey, publicKey] = call<[string, string]>("generateKeyPair", []);
+  const { secretKey, publicKey } = call(core.generateKeyPair);
   return { secretKey, publicKey };
 }
 
 /** A new value for the `webhook-challenge` header. */
 export function generateChallenge(): string {
-  return call("generateChallenge", []);
+  return call(core.generateChallenge);
 }

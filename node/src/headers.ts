@@ -1,5 +1,6 @@
+import type { Header } from "./backend/index.js";
 import { WebhookConfigError } from "./errors.js";
-import { asBytes, type Bytes, cutTo, kindOf, LONGEST_SENT, latin1Bytes } from "./values.js";
+import { asBytes, type Bytes, kindOf, latin1Bytes, mustBe } from "./values.js";
 
 export interface WebhookUnbrandedRequiredHeaders {
   "webhook-id": string;
@@ -23,120 +24,144 @@ export type HeaderSource =
   | Iterable<readonly HeaderValue[]>
   | readonly string[];
 
-/** With more names than this, one pass over Fetch `Headers` beats asking for each. */
-const MOST_LOOKUPS = 8;
+/** A request's headers by lower-case name. `get` takes a name in any letter case. */
+export type RequestHeaders = Readonly<Record<string, string | undefined>> & {
+  get(name: string): string | null;
+};
 
-/** The lower-case names that a scheme reads. Leaving the rest behind makes a call cheaper. */
+/** A framework's headers, in the one form that every adapter and the inbox give. */
+export function headerRecord(headers: HeaderSource): RequestHeaders {
+  const pairs =
+    Symbol.iterator in headers ? (headers as Iterable<string[]>) : Object.entries(headers);
+  const values = new Map(Array.from(pairs, ([name, value]) => [name, [value].flat().join(", ")]));
+  const get = (name: string) => values.get(name.toLowerCase()) ?? null;
+  return Object.defineProperty(Object.fromEntries(values), "get", {
+    value: get,
+    enumerable: false,
+  });
+}
+
+export function toRecord(headers: Header[]): Record<string, string> {
+  return Object.fromEntries(headers.map(({ name, value }) => [name, value]));
+}
+
+/** Names and values in turn, as in Node's `rawHeaders`. */
+export type RawHeaders = (string | Uint8Array)[];
+
+/** Picks out the headers that the core says can matter. Leaving the rest makes a call cheaper. */
 export class HeaderFilter {
-  readonly names: readonly string[];
-  readonly #places: ReadonlyMap<string, number>;
-  readonly #fingerprints: number;
+  readonly #wanted: ReadonlySet<string>;
+  /** For each length of name, a bit for each last letter: it rules most out without a look-up. */
+  readonly #endings: Int32Array;
+  readonly #cutAt: number;
 
-  constructor(names: readonly string[]) {
-    this.names = names;
-    this.#places = new Map(names.map((name, place) => [name, place]));
-    this.#fingerprints = names.reduce((bits, name) => bits | fingerprint(name), 0);
+  constructor(wanted: readonly string[], cutAt: number) {
+    this.#wanted = new Set(wanted);
+    this.#endings = new Int32Array(1 + Math.max(...wanted.map((name) => name.length)));
+    for (const name of wanted) this.#endings[name.length] = this.#endingsLike(name) | ending(name);
+    this.#cutAt = cutAt;
   }
 
-  /** Where a header comes in `names`, if it does. The core takes that in place of the name. */
-  placeOf(name: string): number | undefined {
-    if ((this.#fingerprints & fingerprint(name)) === 0) return undefined;
-    const place = this.#places.get(name);
-    // The Kelvin sign is the one character outside ASCII whose lower case is inside it.
-    if (place !== undefined || name.includes("\u212a")) return place;
-    return this.#places.get(name.toLowerCase());
+  /** The lines that can change a verdict. `isFromWire` says that a character stands for a byte. */
+  wanted(headers: HeaderSource, isFromWire = false): RawHeaders {
+    return this.#lines(headers, false, isFromWire);
+  }
+
+  /** Every line, passing over any value that could not be a header's. */
+  all(headers: HeaderSource, isFromWire = false): RawHeaders {
+    return this.#lines(headers, true, isFromWire);
+  }
+
+  #lines(headers: HeaderSource, takesAll: boolean, isFromWire: boolean): RawHeaders {
+    if (typeof headers !== "object" || headers === null) throw notHeaders(headers);
+    const lines: RawHeaders = [];
+    if (Symbol.iterator in headers) {
+      const undoesWire = isFromWire || isFetch(headers);
+      forEachPair(headers, (name, value) => {
+        if (takesAll || typeof name !== "string" || this.#wants(name)) {
+          this.#append(lines, name, value, takesAll, undoesWire);
+        }
+      });
+      return lines;
+    }
+    const properties = headers as Record<string, unknown>;
+    // Next.js hands out its headers in a promise, which would pass for an object with none.
+    if (typeof properties.then === "function") throw notHeaders(headers);
+    for (const name in properties) {
+      if (!takesAll && !this.#wants(name)) continue;
+      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free inside for-in.
+      if (Object.prototype.hasOwnProperty.call(properties, name)) {
+        this.#append(lines, name, properties[name], takesAll, isFromWire);
+      }
+    }
+    return lines;
+  }
+
+  #wants(name: string): boolean {
+    if ((this.#endingsLike(name) & ending(name)) === 0) return false;
+    return this.#wanted.has(name) || this.#wanted.has(name.toLowerCase());
+  }
+
+  #endingsLike(name: string): number {
+    return this.#endings[name.length] ?? 0;
+  }
+
+  #append(
+    lines: RawHeaders,
+    name: string | Uint8Array,
+    value: unknown,
+    isLenient: boolean,
+    isFromWire: boolean,
+  ): void {
+    if (typeof value === "string") {
+      const text = value.length > this.#cutAt ? value.slice(0, this.#cutAt) : value;
+      lines.push(name, isFromWire ? wireValue(text) : text);
+    } else if (typeof value === "number") {
+      lines.push(name, String(value));
+    } else if (Array.isArray(value) && !value.some(Array.isArray)) {
+      for (const line of value) this.#append(lines, name, line, isLenient, isFromWire);
+    } else if (value !== undefined && value !== null) {
+      const bytes = asBytes(value);
+      if (bytes !== undefined) lines.push(name, bytes.subarray(0, this.#cutAt));
+      else if (!isLenient) throw mustBe("a header's value", "a string or bytes");
+    }
   }
 }
 
-/** One of 32 bits, the same in any letter case. It rules out most names without a look-up. */
-function fingerprint(name: string): number {
-  return 1 << (name.length + name.charCodeAt(0));
+/** One of 32 bits, the same in either letter case. */
+function ending(name: string): number {
+  return 1 << name.charCodeAt(name.length - 1);
 }
 
-/** As `appendHeaders` with no filter, passing over any value that could not be a header's. */
-export function appendAllHeaders(args: unknown[], headers: HeaderSource): unknown[] {
-  const lines = appendHeaders([], headers, undefined);
-  for (let index = 0; index < lines.length; index += 2) {
-    const value = lines[index + 1];
-    if (typeof value === "string" || asBytes(value) !== undefined) args.push(lines[index], value);
-  }
-  return args;
-}
-
-/** Adds a name and a value to `args` for each header line that passes the filter. */
-export function appendHeaders(
-  args: unknown[],
-  headers: HeaderSource,
-  filter: HeaderFilter | undefined,
-): unknown[] {
-  if (typeof headers !== "object" || headers === null) throw notHeaders(headers);
-  if (!(Symbol.iterator in headers)) {
-    appendProperties(args, headers as Record<string, unknown>, filter);
-  } else if (Array.isArray(headers) && typeof headers[0] === "string") {
+function forEachPair(
+  headers: Iterable<unknown>,
+  visit: (name: string | Uint8Array, value: unknown) => void,
+): void {
+  if (Array.isArray(headers) && typeof headers[0] === "string") {
     if (headers.length % 2 !== 0) throw notHeaders(headers);
     for (let index = 0; index < headers.length; index += 2) {
-      appendIfWanted(args, headers[index], headers[index + 1], filter);
+      visit(headerName(headers[index]), headers[index + 1]);
     }
-  } else if (filter !== undefined && filter.names.length <= MOST_LOOKUPS && isFetch(headers)) {
-    filter.names.forEach((name, place) => {
-      append(args, place, wireValue(headers.get(name)));
-    });
-  } else {
-    const isFromWire = isFetch(headers);
-    for (const pair of headers as Iterable<unknown>) {
-      if (!Array.isArray(pair) || pair.length !== 2) throw notHeaders(headers);
-      appendIfWanted(args, pair[0], isFromWire ? wireValue(pair[1]) : pair[1], filter);
-    }
+    return;
   }
-  return args;
-}
-
-function appendProperties(
-  args: unknown[],
-  headers: Record<string, unknown>,
-  filter: HeaderFilter | undefined,
-): void {
-  // Next.js hands out its headers in a promise, which would pass for an object with none.
-  if (typeof headers.then === "function") throw notHeaders(headers);
-  for (const name in headers) {
-    const selected = filter === undefined ? name : filter.placeOf(name);
-    // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free inside for-in.
-    if (selected !== undefined && Object.prototype.hasOwnProperty.call(headers, name)) {
-      append(args, selected, headers[name]);
-    }
+  for (const pair of headers) {
+    if (!Array.isArray(pair) || pair.length !== 2) throw notHeaders(headers);
+    visit(headerName(pair[0]), pair[1]);
   }
 }
 
-function appendIfWanted(
-  args: unknown[],
-  name: unknown,
-  value: unknown,
-  filter: HeaderFilter | undefined,
-): void {
-  if (typeof name !== "string" && asBytes(name) === undefined) {
-    throw new WebhookConfigError("a header's name must be a string or bytes");
-  }
-  const selected = filter === undefined || typeof name !== "string" ? name : filter.placeOf(name);
-  if (selected !== undefined) append(args, selected, value);
-}
-
-function append(args: unknown[], name: unknown, value: unknown): void {
-  if (Array.isArray(value)) for (const line of value) appendLine(args, name, line);
-  else appendLine(args, name, value);
-}
-
-function appendLine(args: unknown[], name: unknown, line: unknown): void {
-  if (line === undefined || line === null) return;
-  args.push(name, typeof line === "number" ? String(line) : cutTo(LONGEST_SENT, line));
+function headerName(name: unknown): string | Uint8Array {
+  const usable = typeof name === "string" ? name : asBytes(name);
+  if (usable === undefined) throw mustBe("a header's name", "a string or bytes");
+  return usable;
 }
 
 /** Node and Fetch give each byte of a header as one character. This undoes that. */
-export function wireValue(value: unknown): unknown {
-  if (typeof value !== "string" || !/[\x80-\xff]/.test(value)) return value;
-  return latin1Bytes(value) ?? value;
+function wireValue(value: string): string | Uint8Array {
+  return (/[\x80-\xff]/.test(value) && latin1Bytes(value)) || value;
 }
 
-function isFetch(headers: object): headers is FetchHeaders {
+function isFetch(headers: object): boolean {
   return (headers as Record<symbol, unknown>)[Symbol.toStringTag] === "Headers";
 }
 

@@ -1,47 +1,84 @@
+import { addon, core, isSplit, type SchemeFacts, type Verifier } from "./backend/index.js";
 import { type Body, bodyBytes } from "./body.js";
-import { call, callWithSecrets, closeWith, type Handle } from "./core.js";
-import { HeaderFilter } from "./headers.js";
+import { call } from "./core.js";
+import type { EventReader } from "./delivery.js";
+import { HeaderFilter, type RawHeaders } from "./headers.js";
 
-type Filters = [verifying: HeaderFilter, receiving: HeaderFilter];
+type Settings = ConstructorParameters<typeof core.Verifier>;
+type Scheme = SchemeFacts & { filter: HeaderFilter };
 
-const builtInFilters = new Map<string, Filters>();
+const builtIn = new Map<string, Scheme>();
 
-/** A verifier in the core, with what JavaScript needs to know of it. Never handed to users. */
-export class Keyring {
-  readonly handle: Handle;
-  readonly schemeName: string;
+// Some edge runtimes have no finalizers. There a copy lasts as long as the isolate.
+const wipers =
+  isSplit && typeof FinalizationRegistry === "function"
+    ? new FinalizationRegistry((key: Uint8Array) => key.fill(0))
+    : undefined;
+
+/** @internal A verifier in the core, with what JavaScript needs to know of it. Never handed to users. */
+export class Keyring implements EventReader {
+  readonly verifier: Verifier;
+  readonly scheme: Scheme;
   readonly maxBodyBytes: number;
-  readonly needsUrl: boolean;
-  readonly filter: HeaderFilter;
-  /** Also has the headers that only the adapters read. */
-  readonly receiverFilter: HeaderFilter;
+  /** Kept only where the receivers are in a second WebAssembly module, which needs its own. */
+  readonly #settings: Settings | undefined;
+  #twin: Verifier | undefined;
 
-  /** `settings` are the tolerance, the body limit and the endpoint id. */
-  constructor(scheme: string, settings: readonly unknown[], secrets: readonly unknown[]) {
-    [this.handle, this.schemeName, this.maxBodyBytes, this.needsUrl] = callWithSecrets<
-      [Handle, string, number, boolean]
-    >("open", [scheme, ...settings, ...secrets]);
-    closeWith(this, this.handle);
-    [this.filter, this.receiverFilter] = builtInFilters.get(scheme) ?? this.#loadFilters(scheme);
+  constructor(...settings: Settings) {
+    this.verifier = call(() => new core.Verifier(...settings));
+    addon?.countVerifier();
+    this.maxBodyBytes = this.verifier.maxBodyBytes();
+    const [scheme, secrets, ...options] = settings;
+    this.scheme = builtIn.get(scheme) ?? this.#describe(scheme);
+    if (isSplit) this.#settings = [scheme, secrets.map((each) => this.#keep(each)), ...options];
   }
 
-  /** The bytes of a received body. Text that cannot fit the limit is refused unencoded. */
+  /** The verifier to pass to `full`, from `backend/full.js`. */
+  verifierIn(full: Pick<typeof core, "Verifier">): Verifier {
+    this.#twin ??= this.#settings ? new full.Verifier(...this.#settings) : this.verifier;
+    return this.#twin;
+  }
+
+  /** The bytes of a received body. One over the limit is refused before anything copies it. */
   received(body: Body): Uint8Array {
-    if (typeof body === "string") this.#checkSize(body.length);
-    const bytes = bodyBytes(body);
-    // WebAssembly would copy the body first, into memory that never shrinks.
-    this.#checkSize(bytes.length);
-    return bytes;
+    return bodyBytes(body, this.#checkSize);
   }
 
-  #checkSize(size: number): void {
-    if (size > this.maxBodyBytes) call("checkBodySize", [this.handle, size]);
+  get hasBodyId(): boolean {
+    return this.scheme.hasBodyId;
   }
 
-  #loadFilters(scheme: string): Filters {
-    const [verifying, receiving] = call<[string[], string[]]>("headerNames", [this.handle]);
-    const filters: Filters = [new HeaderFilter(verifying), new HeaderFilter(receiving)];
-    if (scheme === this.schemeName) builtInFilters.set(scheme, filters);
-    return filters;
+  id(body: Uint8Array, headerId: string | null): string | null {
+    return this.verifier.eventId(body, headerId) ?? null;
+  }
+
+  eventType(body: Uint8Array): string | null {
+    return this.verifier.eventType(body) ?? null;
+  }
+
+  topic(body: Uint8Array, lines: RawHeaders): string | null {
+    return this.verifier.topic(body, this.scheme.eventHeaders.length > 0 ? lines : []) ?? null;
+  }
+
+  formPayload(body: Uint8Array): Uint8Array | undefined {
+    return (this.scheme.hasForm && this.verifier.formPayload(body)) || undefined;
+  }
+
+  readonly #checkSize = (size: number): void => {
+    if (size > this.maxBodyBytes) call(() => this.verifier.checkBodySize(size));
+  };
+
+  #describe(nameOrDescription: string): Scheme {
+    const facts = this.verifier.schemeFacts();
+    const scheme = { ...facts, filter: new HeaderFilter(facts.wantedHeaders, facts.cutAt) };
+    if (nameOrDescription === facts.name) builtIn.set(facts.name, scheme);
+    return scheme;
+  }
+
+  #keep(secret: string | Uint8Array): string | Uint8Array {
+    if (typeof secret === "string") return secret;
+    const copy = new Uint8Array(secret);
+    wipers?.register(this, copy);
+    return copy;
   }
 }

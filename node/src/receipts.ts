@@ -1,10 +1,17 @@
+import { full, type Receiver, type Ticket, type Verifier } from "./backend/full.js";
 import { call } from "./core.js";
-import type { Delivery } from "./delivery.js";
+import { type Delivery, keyPartsOf } from "./delivery.js";
 import { WebhookConfigError } from "./errors.js";
-import type { Keyring } from "./keyring.js";
-import { checkScopeText, type RecordOptions, Rules } from "./receiving/rules.js";
-import { type ClaimState, type StoreOption, Ticket } from "./receiving/stores.js";
-import { asBytes, checkOptions } from "./values.js";
+import { checkScopeText, openRoute, type RecordOptions } from "./receiving/route.js";
+import {
+  type ClaimState,
+  type Driver,
+  driverFor,
+  kindOfStore,
+  type Step,
+  type StoreOption,
+} from "./receiving/stores.js";
+import { asBytes, checkOptions, needText, optional } from "./values.js";
 import { keyringOf, type Webhook } from "./webhook.js";
 
 export type ReceiptsOptions<Event = unknown> = RecordOptions<Event> &
@@ -19,8 +26,9 @@ export interface Claim {
 
 /** The adapters' duplicate handling as separate steps. A step rejects if the store fails. */
 export class Receipts<Event = unknown> {
-  readonly #keyring: Keyring;
-  readonly #rules: Rules;
+  readonly #verifier: Verifier;
+  readonly #route: Receiver;
+  readonly #driver: Driver;
   readonly #scope: string;
   readonly #key: RecordOptions<Event>["key"];
   /** An event that nothing identifies has no ticket, and nor has a claim that was not granted. */
@@ -36,17 +44,18 @@ export class Receipts<Event = unknown> {
     if ((scope === undefined) === (path === undefined)) {
       throw new WebhookConfigError("Receipts needs either scope or path");
     }
-    this.#keyring = keyring;
-    this.#scope = scope ?? call("defaultScope", [keyring.handle, path]);
+    this.#verifier = keyring.verifierIn(full);
+    this.#scope = scope ?? full.defaultScope(this.#verifier, needText("path", path));
     checkScopeText(this.#scope);
     this.#key = options.key;
-    this.#rules = new Rules(keyring, { ...options, store, scope: this.#scope });
+    this.#route = openRoute(keyring, kindOfStore(store), { ...options, scope: this.#scope });
+    this.#driver = driverFor(store);
   }
 
   /** Handle the event only if the state is `new`, and then call `done` or `release`. */
   async claim(delivery: Delivery<Event>): Promise<Claim> {
     const ticket = this.#ticket(await this.#keyOf(delivery));
-    const state = ticket === undefined ? "new" : await this.#rules.claim(ticket);
+    const state = ticket === undefined ? "new" : await this.#claim(ticket);
     const claim = Object.freeze({ state });
     this.#claims.set(claim, state === "new" ? ticket : undefined);
     return claim;
@@ -65,7 +74,25 @@ export class Receipts<Event = unknown> {
   /** Lets a deliberate redelivery run again. Takes a delivery, or its id or key. */
   async forget(event: Delivery<Event> | string): Promise<void> {
     const ticket = this.#ticket(typeof event === "string" ? event : await this.#keyOf(event));
-    if (ticket !== undefined) await this.#rules.record("forget", ticket);
+    if (ticket !== undefined) await this.#take("forget", ticket);
+  }
+
+  async #claim(ticket: Ticket): Promise<ClaimState> {
+    const claiming = this.#driver.take("claim", ticket);
+    try {
+      const state = await this.#driver.inTime(claiming);
+      call(() => full.checkClaimState(state));
+      return state as ClaimState;
+    } catch (error) {
+      // The claim may have been granted, or be granted later, and nobody will work on it.
+      const release = () => this.#driver.take("release", ticket);
+      claiming.then(release, release).catch(() => {});
+      throw error;
+    }
+  }
+
+  #take(step: Step, ticket: Ticket): Promise<string> {
+    return this.#driver.inTime(this.#driver.take(step, ticket));
   }
 
   async #finish(step: "done" | "release", claim: Claim): Promise<void> {
@@ -73,13 +100,17 @@ export class Receipts<Event = unknown> {
       throw new WebhookConfigError(`${step} takes what this object's claim resolved to`);
     }
     const ticket = this.#claims.get(claim);
-    if (ticket !== undefined) await this.#rules.record(step, ticket);
+    if (ticket !== undefined) await this.#take(step, ticket);
   }
 
   async #keyOf(delivery: Delivery<Event>): Promise<string | null> {
     const body = asBytes(delivery?.body);
     if (body === undefined) throw new WebhookConfigError("pass what verifyDelivery returned");
-    if (this.#key === undefined) return call("eventKey", [delivery.id], body);
+    if (this.#key === undefined) {
+      // A delivery that was posted from another thread is a plain object.
+      const [id, lines] = keyPartsOf(delivery) ?? [optional(needText, "its id", delivery.id), []];
+      return full.eventKey(this.#verifier, id, body, lines) ?? null;
+    }
     const key = await this.#key(delivery);
     if (typeof key !== "string") throw new WebhookConfigError("key must return a string");
     return key;
@@ -87,6 +118,6 @@ export class Receipts<Event = unknown> {
 
   #ticket(key: string | null): Ticket | undefined {
     if (key === null) return undefined;
-    return new Ticket(call("ticket", [this.#rules.handle, this.#keyring.handle, this.#scope, key]));
+    return call(() => this.#route.ticket(this.#verifier, this.#scope, key));
   }
 }

@@ -1,5 +1,14 @@
+import { full } from "./backend/full.js";
 import { call } from "./core.js";
-import { checkOptions, secondsOrNow, type Time, toSeconds } from "./values.js";
+import {
+  checkOptions,
+  needNumber,
+  needText,
+  optional,
+  secondsOrNow,
+  type Time,
+  toSeconds,
+} from "./values.js";
 
 export interface Attempt {
   /** How many attempts have been made, this one included. */
@@ -26,21 +35,24 @@ export class RetryPolicy {
   readonly waits: readonly number[];
 
   constructor(scheme = "standard") {
-    this.waits = call("retryWaits", [scheme]);
+    this.waits = Array.from(call(() => full.retryWaits(needText("the scheme", scheme))));
     this.scheme = scheme;
   }
 
   decide(attempt: Attempt): RetryDecision {
     checkOptions(attempt, ["attempts", "status", "startedAt", "retryAfter", "now"]);
     const { attempts, status, startedAt, retryAfter, now } = attempt ?? {};
-    const [decision, retryAt, delay] = call<unknown[]>("retryDecision", [
-      this.scheme,
-      attempts,
-      status,
-      typeof retryAfter === "number" ? String(retryAfter) : retryAfter,
-      toSeconds(startedAt),
-      secondsOrNow(now),
-    ]);
-    return { decision, retryAt, delay } as RetryDecision;
+    const header = typeof retryAfter === "number" ? String(retryAfter) : retryAfter;
+    const decided = call(() =>
+      full.retryDecision(
+        this.scheme,
+        needNumber("attempts", attempts),
+        optional(needNumber, "status", status),
+        optional(needText, "retryAfter", header),
+        toSeconds("startedAt", startedAt),
+        secondsOrNow("now", now),
+      ),
+    );
+    return { ...decided } as RetryDecision;
   }
 }

@@ -1,18 +1,16 @@
-import { call } from "./core.js";
+import { core } from "./backend/index.js";
 import { WebhookConfigError } from "./errors.js";
-import { kindOf, LONGEST_SENT } from "./values.js";
+import { kindOf } from "./values.js";
+
+/** Far past the core's limit on a description, so a cut changes no verdict and spares a copy. */
+const LONGEST_SENT = 64 * 1024;
 
 /** A scheme as data, in the form that `describeScheme` returns. */
 export type SchemeDescription = Record<string, unknown>;
 
 /** The names of the built-in schemes. */
 export function schemes(): string[] {
-  return call("schemes", []);
-}
-
-/** A built-in scheme's description: a starting point for one of your own. */
-export function describeScheme(name: string): SchemeDescription {
-  return call("describeScheme", [name]);
+  return core.schemeNames();
 }
 
 /** @internal A name, or a description as JSON. */

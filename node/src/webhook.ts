@@ -1,17 +1,21 @@
+import { core, type Verdict } from "./backend/index.js";
 import { type Body, bodyBytes, parseBody } from "./body.js";
-import { attempt, call, failedWith, unwrap } from "./core.js";
+import { call, toError } from "./core.js";
 import { Delivery } from "./delivery.js";
 import { type ErrorCode, WebhookConfigError } from "./errors.js";
-import { appendAllHeaders, appendHeaders, type HeaderSource } from "./headers.js";
+import { type HeaderSource, type RawHeaders, toRecord } from "./headers.js";
 import { Keyring } from "./keyring.js";
-import { verifyPlain } from "./plain.js";
 import { type SchemeDescription, schemeText } from "./schemes.js";
 import {
+  asBytes,
   type Bytes,
   checkOptions,
   cutTo,
   INSPECT,
   latin1Bytes,
+  needNumber,
+  needText,
+  optional,
   secondsOrNow,
   type Time,
   toSeconds,
@@ -72,8 +76,6 @@ export interface Diagnosis {
   skew: number | null;
 }
 
-type Pairs = [string, string][];
-
 const OPTIONS = ["scheme", "tolerance", "maxBodyBytes", "endpointId", "format"];
 
 /** @internal The keyring of a `Webhook`, and nothing for any other value. */
@@ -98,14 +100,16 @@ export class Webhook {
     const secrets: readonly unknown[] = Array.isArray(secret) ? secret : [secret];
     this.#keyring = new Keyring(
       schemeText(scheme),
-      [tolerance, maxBodyBytes, endpointId],
-      format === "raw" ? secrets.map(rawKey) : secrets,
+      Array.from(secrets, (each) => checkedSecret(each, format === "raw")),
+      optional(needNumber, "tolerance", tolerance),
+      optional(needNumber, "maxBodyBytes", maxBodyBytes),
+      optional(needText, "endpointId", endpointId),
     );
   }
 
   /** The scheme's name. */
   get scheme(): string {
-    return this.#keyring.schemeName;
+    return this.#keyring.scheme.name;
   }
 
   get maxBodyBytes(): number {
@@ -115,9 +119,9 @@ export class Webhook {
   /** Throws unless the request is authentic and fresh. Returns its JSON, if it has a body. */
   verify(body: Body, headers: HeaderSource, options?: VerifyOptions): unknown {
     const bytes = this.#keyring.received(body);
-    this.#check(bytes, headers, options, false);
+    this.#check(bytes, this.#keyring.scheme.filter.wanted(headers), options, false);
     if (bytes.length === 0 || !(options?.jsonParse ?? true)) return undefined;
-    return parseBody(bytes, body);
+    return parseBody(this.#keyring, bytes, body);
   }
 
   /** Throws unless the request is authentic and fresh. Parses nothing. */
@@ -127,45 +131,57 @@ export class Webhook {
     options?: DeliveryOptions,
   ): Delivery<Event> {
     const bytes = this.#keyring.received(body);
-    return new Delivery(this.#keyring, this.#check(bytes, headers, options, true), bytes, body);
+    const lines = this.#keyring.scheme.filter.wanted(headers);
+    const verdict = this.#check(bytes, lines, options, true) as Verdict;
+    return new Delivery(this.#keyring, verdict, bytes, body, lines);
   }
 
   /** Looks for the slip behind a failing request. For debugging: it accepts nothing. */
   diagnose(body: Body, headers: HeaderSource, options?: DeliveryOptions): Diagnosis {
-    const args = [this.#keyring.handle, secondsOrNow(options?.now), options?.url, options?.method];
-    const [cause, code, message, skew] = call<[string, ErrorCode | null, string, number | null]>(
-      "diagnose",
-      appendAllHeaders(args, headers),
-      bodyBytes(cutTo(this.maxBodyBytes + 1, body)),
+    const { verifier, scheme } = this.#keyring;
+    const { cause, code, message, skew } = call(() =>
+      verifier.diagnose(
+        bodyBytes(cutTo(this.maxBodyBytes + 1, body)),
+        secondsOrNow("now", options?.now),
+        scheme.filter.all(headers),
+        ...target(options),
+      ),
     );
-    return { cause, code, message, skew };
+    return { cause, code: code as ErrorCode | null, message, skew };
   }
 
   /** The value of the signature header, with one entry for each secret. */
   sign(msgId: string, timestamp: Time, body: Body, options?: TargetOptions): string {
-    const args = [this.#keyring.handle, msgId, toSeconds(timestamp), options?.url, options?.method];
-    return call("sign", args, bodyBytes(body));
+    const id = optional(needText, "the id", msgId);
+    const seconds = toSeconds("the timestamp", timestamp);
+    const { verifier } = this.#keyring;
+    return call(() => core.sign(verifier, bodyBytes(body), id, seconds, ...target(options)));
   }
 
   /** Every header to send with the body. */
   signHeaders(body: Body, options?: SignOptions): Record<string, string> {
-    return toRecord(this.#sign<Pairs>("signHeaders", body, options));
+    return toRecord(call(() => core.signHeaders(...this.#message(body, options))));
   }
 
   /** The headers and the URL to send, for any scheme, including those that change the URL. */
   signRequest(body: Body, options?: SignOptions): SignedRequest {
-    const [headers, url] = this.#sign<[Pairs, string | null]>("signRequest", body, options);
+    const { headers, url } = call(() => core.signRequest(...this.#message(body, options)));
     return { headers: toRecord(headers), url };
   }
 
   /** The `webhook-challenge-response` for a request's `webhook-challenge`. */
   endpointVerificationResponse(challenge: string): string {
-    return call("answerChallenge", [this.#keyring.handle, challenge]);
+    return call(() =>
+      core.answerChallenge(this.#keyring.verifier, needText("the challenge", challenge)),
+    );
   }
 
   /** For senders: throws unless `header` is the right response to `challenge`. */
   verifyEndpointVerificationResponse(challenge: string, header: string | null | undefined): void {
-    call("checkChallenge", [this.#keyring.handle, challenge, header]);
+    const response = needText("the response", header ?? "");
+    call(() =>
+      core.checkChallenge(this.#keyring.verifier, needText("the challenge", challenge), response),
+    );
   }
 
   /** @internal */
@@ -175,49 +191,64 @@ export class Webhook {
 
   #check(
     bytes: Uint8Array,
-    headers: HeaderSource,
+    lines: RawHeaders,
     options: DeliveryOptions | undefined,
-    wantsFacts: boolean,
-  ): string {
-    const { handle, filter } = this.#keyring;
-    const now = secondsOrNow(options?.now);
-    const url = options?.url;
-    const method = options?.method;
-    let reply =
-      url === undefined && method === undefined
-        ? verifyPlain(this.#keyring, bytes, headers, now, wantsFacts)
-        : undefined;
-    if (reply !== undefined && !failedWith(reply, "missing_header")) return unwrap(reply);
-
-    const args = () => [Number(wantsFacts), handle, now, url, method];
-    const source = rereadable(headers);
-    reply ??= attempt("verify", appendHeaders(args(), source, filter), bytes);
-    if (!failedWith(reply, "missing_header")) return unwrap(reply);
-    // Given every header, the message can name the scheme that the request does belong to.
-    return unwrap(attempt("verify", appendAllHeaders(args(), source), bytes));
+    describe: boolean,
+  ): Verdict | null | undefined {
+    const { verifier, scheme } = this.#keyring;
+    const now = secondsOrNow("now", options?.now);
+    const hasTarget = options?.url !== undefined || options?.method !== undefined;
+    const values = hasTarget ? undefined : ownValues(lines, scheme.ownHeaders);
+    const verdict =
+      values === undefined
+        ? verifier.verify(describe, bytes, now, lines, ...target(options))
+        : verifier.verifyValues(describe, bytes, now, values[0], values[1], values[2]);
+    if (verdict?.failure) throw toError(verdict.failure);
+    return verdict;
   }
 
-  #sign<Reply>(operation: string, body: Body, options: SignOptions | undefined): Reply {
-    const { id, timestamp, url, method } = options ?? {};
-    const args = [this.#keyring.handle, id, secondsOrNow(timestamp), url, method];
-    return call(operation, args, bodyBytes(body));
+  #message(body: Body, options: SignOptions | undefined) {
+    return [
+      this.#keyring.verifier,
+      bodyBytes(body),
+      optional(needText, "the id", options?.id),
+      secondsOrNow("the timestamp", options?.timestamp),
+      ...target(options),
+    ] as const;
   }
 }
 
-/** An iterator, such as `headers.entries()`, gives its pairs only once. */
-function rereadable(headers: HeaderSource): HeaderSource {
-  const isIterator = typeof (headers as { next?: unknown } | undefined)?.next === "function";
-  return isIterator ? Array.from(headers as Iterable<string[]>) : headers;
+/** The values of the scheme's first three headers, if those are all the lines that matter. */
+function ownValues(lines: RawHeaders, names: RawHeaders): (string | undefined)[] | undefined {
+  const values: (string | undefined)[] = [undefined, undefined, undefined];
+  for (let index = 0; index < lines.length; index += 2) {
+    const place = names.indexOf(lines[index] as string);
+    const value = lines[index + 1];
+    if (place < 0 || place > 2 || values[place] !== undefined || typeof value !== "string") return;
+    values[place] = value;
+  }
+  return values;
 }
 
-function toRecord(pairs: Pairs): Record<string, string> {
-  const record: Record<string, string> = {};
-  for (const [name, value] of pairs) record[name] = value;
-  return record;
+function target(options: TargetOptions | undefined) {
+  return [
+    optional(needText, "url", options?.url),
+    optional(needText, "method", options?.method),
+  ] as const;
 }
 
-function rawKey(secret: unknown): unknown {
-  if (typeof secret !== "string") return secret;
+/** A secret that is unset goes on as empty text, for which the core has advice. */
+function checkedSecret(secret: unknown, isRaw: boolean): string | Uint8Array {
+  if (typeof secret === "string") return isRaw ? rawKey(secret) : secret;
+  const key = secret === undefined || secret === null ? "" : asBytes(secret);
+  if (key !== undefined) return key;
+  throw new WebhookConfigError(
+    "a secret must be a string, or the raw key as bytes; give several in an array",
+    "invalid_secret",
+  );
+}
+
+function rawKey(secret: string): Uint8Array {
   const key = latin1Bytes(secret);
   if (key !== undefined) return key;
   throw new WebhookConfigError(

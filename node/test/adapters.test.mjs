@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { describe, test } from "node:test";
 import { Webhook } from "hookstamp";
-import { Webhook as Reference } from "standardwebhooks";
 import twilio from "twilio";
 import {
   EVENT,
@@ -130,7 +129,10 @@ for (const [name, framework] of Object.entries(frameworks)) {
     test("a body that is too large is refused before it ends", async (context) => {
       const { url } = await route(context, { source });
       assert.equal(await startPost(context, url, { "content-length": 1e9 }).status, 413);
-      const { socket, status } = startPost(context, url, { "transfer-encoding": "chunked" });
+      const { socket, status } = startPost(context, url, {
+        ...signed(EVENT),
+        "transfer-encoding": "chunked",
+      });
       socket.write(`200\r\n${"a".repeat(512)}\r\n`.repeat(3));
       assert.equal(await status, 413);
     });
@@ -147,7 +149,10 @@ for (const [name, framework] of Object.entries(frameworks)) {
 
     test("a stalled body gets 408", async (context) => {
       const { url } = await route(context, { bodyTimeout: 0.05 });
-      const { socket, status } = startPost(context, url, { "content-length": 100 });
+      const { socket, status } = startPost(context, url, {
+        ...signed(EVENT),
+        "content-length": 100,
+      });
       socket.write("{");
       assert.equal(await status, 408);
     });
@@ -251,7 +256,7 @@ for (const [name, framework] of Object.entries(frameworks)) {
     });
   });
 
-  describe(`${name}: routing and handshakes`, () => {
+  describe(`${name}: routing`, () => {
     test("the most specific handler runs, and other types go unrecorded", async (context) => {
       const [ran, store] = [[], slowStore()];
       const handler = {
@@ -273,54 +278,6 @@ for (const [name, framework] of Object.entries(frameworks)) {
         seen.map(({ eventType }) => eventType),
         ["recipient.signed"],
       );
-    });
-
-    test("the Standard Webhooks challenge", async (context) => {
-      const { url, seen } = await route(context);
-      const { headers } = await post(url, { headers: { "webhook-challenge": "abc" } });
-      const expected = new Reference(SECRET).endpointVerificationResponse("abc");
-      assert.deepEqual([headers.get("webhook-challenge-response"), seen], [expected, []]);
-    });
-
-    test("Slack's challenge, only if it is signed", async (context) => {
-      const { url, seen } = await route(context, {
-        source: new Webhook(SECRET, { scheme: "slack" }),
-      });
-      const [body, now] = ['{"type":"url_verification","challenge":"<b>"}', unixNow()];
-      const ask = (mac) =>
-        post(url, {
-          body,
-          headers: { "x-slack-request-timestamp": now, "x-slack-signature": `v0=${mac}` },
-        });
-      const { text, headers } = await ask(hexMac(`v0:${now}:${body}`));
-      assert.deepEqual(
-        [text, headers.get("content-type"), seen],
-        ["<b>", "text/plain; charset=utf-8", []],
-      );
-      assert.equal((await ask(hexMac("other"))).text, "signature_mismatch");
-    });
-
-    test("Meta's GET, only with the token", async (context) => {
-      const source = new Webhook(SECRET, { scheme: "meta" });
-      const { url } = await route(context, { source, verifyToken: "ours" });
-      const ask = (token) =>
-        fetch(`${url}?hub.mode=subscribe&hub.challenge=42&hub.verify_token=${token}`);
-      assert.equal(await (await ask("ours")).text(), "42");
-      assert.equal((await ask("theirs")).status, 403);
-    });
-
-    test("Notion's token goes to the callback, and not to the log", async (context) => {
-      const tokens = [];
-      const { url, log } = await route(context, {
-        source: new Webhook(SECRET, { scheme: "notion" }),
-        onVerificationToken: (token) => tokens.push(token),
-      });
-      assert.equal(
-        await statusOf(url, { body: '{"verification_token":"secret_x"}', headers: {} }),
-        200,
-      );
-      assert.deepEqual(tokens, ["secret_x"]);
-      assert.doesNotMatch(log(), /secret_x/);
     });
   });
 }

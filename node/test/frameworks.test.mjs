@@ -230,7 +230,7 @@ test("every sample event passes through supertest to its handler", async (contex
     );
   }
   assert.equal(
-    codeOf(() => signedEvent(wh, "envelope.complete")),
+    codeOf(() => signedEvent(new Webhook(SECRET, { scheme: "bona-fide" }), "envelope.complete")),
     "invalid_argument",
   );
 });

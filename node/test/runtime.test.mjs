@@ -109,6 +109,7 @@ test("a delivery logs without its body, and serialises with it", () => {
     timestamp: 1000,
     secretIndex: 0,
     eventType: "a\nb",
+    topic: "a\nb",
     bodyBase64: Buffer.from(body).toString("base64"),
   });
 });

@@ -36,11 +36,26 @@ const onExpress = (express) => ({
     const app = express().set("env", "test");
     return listen(context, app.all("/hooks/:name", expressWebhook(...route)));
   },
+  serveBehind(context, after, ...route) {
+    const app = express().set("env", "test");
+    app.use((_request, response, next) => {
+      const { end } = response;
+      response.end = (...args) => {
+        response.statusCode = after() ?? response.statusCode;
+        return end.apply(response, args);
+      };
+      next();
+    });
+    return listen(context, app.all("/hooks/:name", expressWebhook(...route)));
+  },
   nameIn: (request) => request.params.name,
   answer: (status, text, _request, response) => response.status(status).send(text),
 });
 
-/** `nameIn` and `answer` take the arguments that a handler gets after the delivery. */
+/**
+ * `nameIn` and `answer` take the arguments that a handler gets after the delivery. `serveBehind`
+ * adds middleware that calls `after` as each answer leaves, which may throw or give another status.
+ */
 export const frameworks = {
   "Express 4": onExpress(express4),
   "Express 5": onExpress(express5),
@@ -49,6 +64,16 @@ export const frameworks = {
       listenFastify(
         context,
         createFastify().register(fastifyWebhook(...route), { prefix: "/hooks/:name" }),
+      ),
+    serveBehind: (context, after, ...route) =>
+      listenFastify(
+        context,
+        createFastify()
+          .addHook(
+            "onSend",
+            async (_request, reply) => void reply.code(after() ?? reply.statusCode),
+          )
+          .register(fastifyWebhook(...route), { prefix: "/hooks/:name" }),
       ),
     nameIn: (request) => request.params.name,
     answer: (status, text, _request, reply) => reply.code(status).send(text),
@@ -62,20 +87,22 @@ export const frameworks = {
       return listen(context, getRequestListener(app.fetch));
     },
     nameIn: (_request, hono) => hono.req.param("name"),
-    answer: (status, text, _request, hono) => hono.text(text, status),
+    answer: (status, text, _request, hono) =>
+      text ? hono.text(text, status) : hono.body(null, status),
   },
 };
 
-export async function post(
+export async function send(url, init) {
+  const response = await fetch(url, { redirect: "manual", ...init });
+  return { status: response.status, text: await response.text(), headers: response.headers };
+}
+
+export function post(
   url,
   { body = EVENT, id, key, headers = signed(body, { id, key }), type } = {},
 ) {
-  const response = await fetch(url, {
-    method: "POST",
-    body,
-    headers: { "content-type": type ?? "application/json", ...headers },
-  });
-  return { status: response.status, text: await response.text(), headers: response.headers };
+  const typed = { "content-type": type ?? "application/json", ...headers };
+  return send(url, { method: "POST", body, headers: typed });
 }
 
 export const statusOf = async (...request) => (await post(...request)).status;

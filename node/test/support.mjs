@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
-import { WebhookError } from "hookstamp";
+import { readFileSync } from "node:fs";
+import { Webhook, WebhookError } from "hookstamp";
 
 export const KEY = Buffer.from("0123456789abcdef0123456789abcdef");
 export const SECRET = `whsec_${KEY.toString("base64")}`;
@@ -41,4 +42,25 @@ export function verdictOf(action) {
     if (error instanceof WebhookError) return error.code;
     throw error;
   }
+}
+
+/** One of the files in tests/vectors. */
+export const readVectors = (file) =>
+  JSON.parse(readFileSync(new URL(`../../tests/vectors/${file}`, import.meta.url)));
+
+export const bodyOf = (vector) =>
+  vector.body_base64 === undefined
+    ? Buffer.from(vector.body ?? "")
+    : Buffer.from(vector.body_base64, "base64");
+
+export function webhookOf(vector) {
+  const secrets = vector.secrets.map((secret) =>
+    typeof secret === "string" ? secret : Buffer.from(secret.base64, "base64"),
+  );
+  return new Webhook(secrets, {
+    scheme: vector.scheme,
+    tolerance: vector.tolerance,
+    maxBodyBytes: vector.max_body_bytes,
+    endpointId: vector.endpoint_id,
+  });
 }

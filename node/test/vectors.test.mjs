@@ -4,29 +4,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { RetryPolicy, Webhook } from "hookstamp";
-import { codeOf, SECRET, signed, verdictOf } from "./support.mjs";
-
-const bodyOf = (vector) =>
-  vector.body_base64 === undefined
-    ? Buffer.from(vector.body ?? "")
-    : Buffer.from(vector.body_base64, "base64");
+import { bodyOf, codeOf, SECRET, signed, verdictOf, webhookOf } from "./support.mjs";
 
 const optionsOf = ({ now, url, method }) => ({ now, url, method });
 
 const lowerCased = (pairs) =>
   Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value]));
-
-function webhookOf(vector) {
-  const secrets = vector.secrets.map((secret) =>
-    typeof secret === "string" ? secret : Buffer.from(secret.base64, "base64"),
-  );
-  return new Webhook(secrets, {
-    scheme: vector.scheme,
-    tolerance: vector.tolerance,
-    maxBodyBytes: vector.max_body_bytes,
-    endpointId: vector.endpoint_id,
-  });
-}
 
 const runners = {
   verify(vector) {
@@ -42,8 +25,8 @@ const runners = {
       );
     }
     const delivery = verify(vector.headers);
-    const { id, timestamp, secretIndex, eventType } = delivery;
-    const fields = { id, timestamp, secret_index: secretIndex, event_type: eventType };
+    const { id, timestamp, secretIndex, eventType, topic } = delivery;
+    const fields = { id, timestamp, secret_index: secretIndex, event_type: eventType, topic };
     for (const [name, expected] of Object.entries(vector.delivery ?? {})) {
       assert.equal(fields[name], expected, name);
     }

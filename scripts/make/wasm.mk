@@ -11,7 +11,7 @@ wasm: node-modules
 
 LINT += lint-wasm
 lint-wasm:
-	$(WITH_WASM) cargo clippy --locked -p hookstamp-wasm --target wasm32-unknown-unknown -- -D warnings
+	$(WITH_WASM) cargo clippy --locked -p hookstamp-js --target wasm32-unknown-unknown -- -D warnings
 
 TEST += test-wasm
 test-wasm: wasm

@@ -1,52 +1,68 @@
-//! The Ed25519 helpers of Standard Webhooks, which need no `Webhook`.
+//! New secrets, and the Ed25519 helpers of Standard Webhooks, which need no `Webhook`.
 
-use hookstamp::{Error, ErrorCode, Result, asymmetric};
+use hookstamp::{asymmetric, unix_seconds};
+use hookstamp_js_export::{export, record};
+use zeroize::Zeroizing;
 
-use crate::frame::{Frame, Value, must_be, utf8};
-use crate::json;
+use crate::error::Result;
+use crate::values::{Uint8Array, to_js};
 
-pub(crate) fn generate_key_pair() -> Result<String> {
+#[record]
+#[expect(missing_debug_implementations, reason = "it holds a secret")]
+pub struct KeyPair {
+    pub secret_key: String,
+    pub public_key: String,
+}
+
+#[export]
+pub fn generate_secret() -> Result<String> {
+    Ok(hookstamp::generate_secret()?)
+}
+
+#[export]
+pub fn generate_challenge() -> Result<String> {
+    Ok(hookstamp::generate_challenge()?)
+}
+
+#[export]
+pub fn generate_key_pair() -> Result<KeyPair> {
     let pair = hookstamp::generate_key_pair()?;
-    Ok(json(&(&pair.secret_key, &pair.public_key)))
+    Ok(KeyPair { secret_key: pair.secret_key.clone(), public_key: pair.public_key.clone() })
 }
 
-pub(crate) fn public_key(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&asymmetric::public_key(secret_key(frame)?)?))
+#[export]
+pub fn public_key(secret_key: String) -> Result<String> {
+    Ok(asymmetric::public_key(&Zeroizing::new(secret_key))?)
 }
 
-pub(crate) fn sign(frame: &mut Frame<'_>, body: &[u8]) -> Result<String> {
-    let key = secret_key(frame)?;
-    let (endpoint_id, id, timestamp) = signed_fields(frame)?;
-    Ok(json(&asymmetric::sign(key, endpoint_id, id, timestamp, body)?))
+#[export]
+pub fn sign_asymmetric(
+    secret_key: String,
+    endpoint_id: String,
+    id: String,
+    timestamp: f64,
+    body: &[u8],
+) -> Result<String> {
+    let secret_key = Zeroizing::new(secret_key);
+    Ok(asymmetric::sign(&secret_key, &endpoint_id, &id, unix_seconds(timestamp)?, body)?)
 }
 
-pub(crate) fn signed_content_hash(frame: &mut Frame<'_>, body: &[u8]) -> Result<String> {
-    let (endpoint_id, id, timestamp) = signed_fields(frame)?;
-    Ok(json(&asymmetric::signed_content_hash(endpoint_id, id, timestamp, body)?))
+#[export]
+pub fn signed_content_hash(
+    endpoint_id: String,
+    id: String,
+    timestamp: f64,
+    body: &[u8],
+) -> Result<Uint8Array> {
+    Ok(to_js(&asymmetric::signed_content_hash(&endpoint_id, &id, unix_seconds(timestamp)?, body)?))
 }
 
-pub(crate) fn format_signature(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&asymmetric::format_signature(raw(frame, "the signature")?)?))
+#[export]
+pub fn format_signature(signature: &[u8]) -> Result<String> {
+    Ok(asymmetric::format_signature(signature)?)
 }
 
-pub(crate) fn format_public_key(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&asymmetric::format_public_key(raw(frame, "the public key")?)?))
-}
-
-fn secret_key<'a>(frame: &mut Frame<'a>) -> Result<&'a str> {
-    match frame.next() {
-        Some(Value::Text(key)) => utf8(key),
-        _ => Err(Error::new(ErrorCode::InvalidSecret, "the secret key must be a whsk_ string")),
-    }
-}
-
-fn signed_fields<'a>(frame: &mut Frame<'a>) -> Result<(&'a str, &'a str, i64)> {
-    Ok((frame.text("endpointId")?, frame.text("the id")?, frame.time("the timestamp")?))
-}
-
-fn raw<'a>(frame: &mut Frame<'a>, name: &str) -> Result<&'a [u8]> {
-    match frame.next() {
-        Some(Value::Bytes(bytes)) => Ok(bytes),
-        _ => Err(must_be(name, "bytes")),
-    }
+#[export]
+pub fn format_public_key(public_key: &[u8]) -> Result<String> {
+    Ok(asymmetric::format_public_key(public_key)?)
 }

@@ -1,148 +1,183 @@
-//! The operations behind the framework adapters and `Receipts`.
+//! A route's rules, for the framework adapters and `Receipts`.
 
-use hookstamp::receipt::{
-    self, Answer, ClaimState, Decision, Incoming, Job, Log, Receiver, ReceiverOptions, Step,
-    StoreKind, Ticket,
-};
-use hookstamp::{Result, Verifier};
+use hookstamp::receipt::{self, Incoming, ReceiverOptions, Refusal, StoreKind};
+use hookstamp::unix_seconds;
+use hookstamp_js_export::{export, record};
 
-use crate::frame::{Frame, Value, must_be, utf8};
-use crate::{handles, invalid_argument, json, nothing, webhook};
+use crate::error::{Result, must_be};
+use crate::job::{Answer, Job};
+use crate::ticket::Ticket;
+use crate::values::{RawHeaders, TextOrBytes};
+use crate::verifier::Verifier;
 
-pub(crate) fn open(frame: &mut Frame<'_>) -> Result<String> {
-    let options = ReceiverOptions {
-        store: match frame.optional_text("the store")? {
-            None => StoreKind::None,
-            Some("embedded") => StoreKind::Embedded,
-            Some(_) => StoreKind::Shared,
-        },
-        has_scope: frame.flag(),
-        has_key: frame.flag(),
-        has_tenants: frame.flag(),
-        lease: frame.optional_number("lease")?,
-        retention: frame.optional_number("retention")?,
-        public_url: frame.optional_text("publicUrl")?,
-        verify_token: frame.optional_text("verifyToken")?,
-        events: None,
-    };
-    let has_events = frame.flag();
-    let events = frame.map(pattern).collect::<Result<Vec<_>>>()?;
-    let events = has_events.then_some(events.as_slice());
-    let receiver = Receiver::new(&ReceiverOptions { events, ..options })?;
-    let timeouts = (receipt::BODY_TIMEOUT_SECONDS, receipt::STORE_TIMEOUT_SECONDS);
-    Ok(json(&(handles::keep(receiver), timeouts)))
+#[record]
+#[derive(Debug)]
+pub struct Limits {
+    pub body_timeout_seconds: f64,
+    pub store_timeout_seconds: f64,
+    /// A body needs no `Allowance` up to this size.
+    pub free_body_bytes: f64,
 }
 
-fn pattern(value: Value<'_>) -> Result<String> {
-    match value {
-        Value::Text(text) => utf8(text).map(str::to_owned),
-        _ => Err(must_be("each of events", "a string")),
+#[export]
+pub fn limits() -> Limits {
+    Limits {
+        body_timeout_seconds: receipt::BODY_TIMEOUT_SECONDS as f64,
+        store_timeout_seconds: receipt::STORE_TIMEOUT_SECONDS as f64,
+        free_body_bytes: receipt::FREE_BODY_BYTES as f64,
     }
 }
 
-pub(crate) fn check(frame: &mut Frame<'_>) -> Result<String> {
-    let receiver = handles::next::<Receiver>(frame)?;
-    receiver.check(&*handles::next::<Verifier>(frame)?)?;
-    nothing()
+#[export]
+#[derive(Debug)]
+pub struct Receiver(receipt::Receiver);
+
+#[export]
+impl Receiver {
+    /// `store` is `embedded`, `shared`, `sqlite`, `postgresql` or `inbox`.
+    #[allow(clippy::too_many_arguments, reason = "the generated types check each one")]
+    pub fn new(
+        store: Option<String>,
+        has_scope: bool,
+        has_key: bool,
+        has_tenants: bool,
+        events: Option<Vec<String>>,
+        trust_headers: Option<bool>,
+        lease: Option<f64>,
+        retention: Option<f64>,
+        public_url: Option<String>,
+        verify_token: Option<String>,
+    ) -> Result<Self> {
+        let verify_token = zeroize::Zeroizing::new(verify_token);
+        Ok(Self(receipt::Receiver::new(&ReceiverOptions {
+            store: store.as_deref().map_or(Ok(StoreKind::None), store_kind)?,
+            has_scope,
+            has_key,
+            has_tenants,
+            events: events.as_deref(),
+            trust_headers,
+            lease,
+            retention,
+            public_url: public_url.as_deref(),
+            verify_token: verify_token.as_deref(),
+        })?))
+    }
+
+    pub fn check(&self, verifier: &Verifier) -> Result<()> {
+        Ok(self.0.check(&verifier.0)?)
+    }
+
+    /// The answer to a request whose head settles it. `length` is the length that it declares.
+    #[allow(clippy::too_many_arguments, reason = "the generated types check each one")]
+    pub fn admit(
+        &self,
+        verifier: &Verifier,
+        method: String,
+        target: String,
+        origin: Option<String>,
+        headers: Vec<TextOrBytes>,
+        length: Option<f64>,
+        now: f64,
+    ) -> Result<Option<Answer>> {
+        let lines = RawHeaders::from(headers);
+        let (origin, headers) = (origin.as_deref(), &lines.pairs()[..]);
+        let head = Incoming { method: &method, target: &target, origin, headers, body: &[] };
+        let length = length.map(|length| length as u64);
+        Ok(self.0.admit(&verifier.0, &head, length, unix_seconds(now)?)?.map(Answer::from))
+    }
+
+    #[allow(clippy::too_many_arguments, reason = "the generated types check each one")]
+    pub fn receive(
+        &self,
+        verifier: &Verifier,
+        method: String,
+        target: String,
+        origin: Option<String>,
+        headers: Vec<TextOrBytes>,
+        body: &[u8],
+        now: f64,
+    ) -> Result<Job> {
+        let lines = RawHeaders::from(headers);
+        let (origin, headers) = (origin.as_deref(), &lines.pairs()[..]);
+        let incoming = Incoming { method: &method, target: &target, origin, headers, body };
+        let decision = self.0.receive(&verifier.0, &incoming, unix_seconds(now)?)?;
+        Ok(Job::following(decision, self.0.may_want_final_status(Some(&verifier.0))))
+    }
+
+    pub fn refuse_tenant(&self, now: f64) -> Result<Answer> {
+        Ok(self.0.refuse(None, Refusal::UnknownTenant, unix_seconds(now)?).into())
+    }
+
+    /// `fault` is a `BodyFault`, and `fix` the framework's remedy for a consumed body.
+    pub fn refuse_body(
+        &self,
+        verifier: &Verifier,
+        fault: String,
+        fix: String,
+        now: f64,
+    ) -> Result<Answer> {
+        let refusal = match fault.as_str() {
+            "tooLarge" => Refusal::TooLarge,
+            "crowded" => Refusal::Crowded,
+            "consumed" => Refusal::Consumed(fix),
+            "timedOut" => Refusal::TimedOut,
+            "incomplete" => Refusal::Incomplete,
+            _ => return Err(must_be("fault", "a BodyFault")),
+        };
+        Ok(self.0.refuse(Some(&verifier.0), refusal, unix_seconds(now)?).into())
+    }
+
+    pub fn ticket(&self, verifier: &Verifier, scope: String, key: String) -> Result<Ticket> {
+        Ok(self.0.ticket(&verifier.0, &scope, &key)?.into())
+    }
 }
 
-/// An answer, which is an object, or a job, which is an array.
-pub(crate) fn receive(frame: &mut Frame<'_>, body: &[u8]) -> Result<String> {
-    let receiver = handles::next::<Receiver>(frame)?;
-    let verifier = handles::next::<Verifier>(frame)?;
-    let now = frame.time("now")?;
-    let (method, target) = (frame.text("the method")?, frame.text("the URL")?);
-    let origin = frame.optional_text("the origin")?;
-    let incoming = Incoming { method, target, origin, headers: &frame.headers(&[])?, body };
-    Ok(match receiver.receive(&verifier, &incoming, now)? {
-        Decision::Answer(answer) => answer_json(&answer),
-        Decision::Handle(delivery, job) => {
-            let (handler, status) = (job.handler, job.success_status);
-            json(&(handles::keep(job), handler, status, webhook::facts(&delivery)))
-        }
+fn store_kind(name: &str) -> Result<StoreKind> {
+    Ok(match name {
+        "embedded" => StoreKind::Embedded,
+        "shared" => StoreKind::Shared,
+        "sqlite" => StoreKind::Database { is_shared: false },
+        "postgresql" => StoreKind::Database { is_shared: true },
+        "inbox" => StoreKind::Inbox,
+        _ => return Err(must_be("store", "a kind of store")),
     })
 }
 
-/// The answer to a request that cannot be verified at all.
-pub(crate) fn refuse(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(answer_json(&match frame.text("the reason")? {
-        "tooLarge" => Answer::too_large(&*handles::next::<Verifier>(frame)?),
-        "consumed" => Answer::body_consumed(frame.text("the fix")?),
-        "incomplete" => Answer::body_incomplete(),
-        "timedOut" => Answer::body_timed_out(),
-        "unknownTenant" => Answer::unknown_tenant(),
-        _ => return Err(invalid_argument("unknown reason to refuse a request")),
-    }))
+/// One body's share of the memory that unverified bodies may hold together.
+#[export]
+#[derive(Debug)]
+pub struct Allowance(Option<receipt::Allowance>);
+
+#[export]
+impl Allowance {
+    pub fn new(verifier: &Verifier) -> Self {
+        Self(Some(receipt::Allowance::new(&verifier.0)))
+    }
+
+    /// Makes room for the body to be this long so far, unless others hold it all.
+    pub fn hold(&mut self, length: f64) -> bool {
+        self.0.as_mut().is_some_and(|allowance| allowance.hold(length as usize).is_ok())
+    }
+
+    /// Gives the share back, without waiting for the garbage collector.
+    pub fn release(&mut self) {
+        self.0 = None;
+    }
 }
 
-pub(crate) fn job_ticket(frame: &mut Frame<'_>) -> Result<String> {
-    let job = handles::next::<Job>(frame)?;
-    let scope = frame.optional_text("what the scope function returns")?;
-    let key = frame.optional_text("what the key function returns")?;
-    Ok(json(&job.ticket(scope, key)?.map(handles::keep)))
+#[export]
+pub fn default_scope(verifier: &Verifier, path: String) -> String {
+    receipt::default_scope(verifier.0.scheme(), &path)
 }
 
-pub(crate) fn claim_state(frame: &mut Frame<'_>) -> Result<ClaimState> {
-    ClaimState::parse(frame.bytes("what a store's claim returns")?)
-}
-
-pub(crate) fn claimed(frame: &mut Frame<'_>) -> Result<String> {
-    let job = handles::next::<Job>(frame)?;
-    job.claimed(claim_state(frame)?).map_or_else(nothing, |answer| Ok(answer_json(&answer)))
-}
-
-pub(crate) fn store_down(frame: &mut Frame<'_>) -> Result<String> {
-    let job = handles::next::<Job>(frame)?;
-    Ok(answer_json(&job.store_down(frame.text("the detail")?)))
-}
-
-pub(crate) fn store_failed(frame: &mut Frame<'_>) -> Result<String> {
-    let job = handles::next::<Job>(frame)?;
-    let step = Step::parse(frame.text("the step")?)?;
-    Ok(json(&log_line(&job.store_failed(step, frame.text("the detail")?))))
-}
-
-pub(crate) fn handler_failed(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&log_line(&handles::next::<Job>(frame)?.handler_failed())))
-}
-
-pub(crate) fn default_scope(frame: &mut Frame<'_>) -> Result<String> {
-    let verifier = handles::next::<Verifier>(frame)?;
-    Ok(json(&receipt::default_scope(verifier.scheme(), frame.text("path")?)))
-}
-
-pub(crate) fn event_key(frame: &mut Frame<'_>, body: &[u8]) -> Result<String> {
-    Ok(json(&receipt::event_key_of(frame.optional_text("the delivery's id")?, body)))
-}
-
-pub(crate) fn ticket(frame: &mut Frame<'_>) -> Result<String> {
-    let receiver = handles::next::<Receiver>(frame)?;
-    let verifier = handles::next::<Verifier>(frame)?;
-    let ticket = receiver.ticket(&verifier, frame.text("scope")?, frame.text("the key")?)?;
-    Ok(json(&handles::keep(ticket)))
-}
-
-pub(crate) fn ticket_fields(frame: &mut Frame<'_>) -> Result<String> {
-    let ticket = handles::next::<Ticket>(frame)?;
-    Ok(json(&(ticket.key(), ticket.token(), ticket.lease_ms(), ticket.retention_ms())))
-}
-
-pub(crate) fn redis_call(frame: &mut Frame<'_>) -> Result<String> {
-    let call = handles::next::<Ticket>(frame)?.redis(Step::parse(frame.text("the step")?)?);
-    Ok(json(&(call.script, call.key, call.args)))
-}
-
-fn log_line(log: &Log) -> (&str, &str) {
-    (log.level.as_str(), &log.message)
-}
-
-fn answer_json(answer: &Answer) -> String {
-    json(&serde_json::json!({
-        "status": answer.status,
-        "headers": answer.headers,
-        "body": answer.body,
-        "code": answer.code.map(|code| code.as_str()),
-        "log": log_line(&answer.log),
-        "verificationToken": answer.verification_token,
-    }))
+/// The default duplicate key of a verified request.
+#[export]
+pub fn event_key(
+    verifier: &Verifier,
+    header_id: Option<String>,
+    body: &[u8],
+    headers: Vec<TextOrBytes>,
+) -> Option<String> {
+    let headers = RawHeaders::from(headers);
+    verifier.0.scheme().event(header_id.as_deref(), body, &headers.pairs()[..]).key()
 }

@@ -1,35 +1,44 @@
-//! The operations behind the `RetryPolicy` class.
+//! What is behind the `RetryPolicy` class.
 
-use hookstamp::{Attempt, Result, RetryPolicy};
+use hookstamp::{Attempt, RetryPolicy, unix_seconds};
+use hookstamp_js_export::{export, record};
 
-use crate::frame::{Frame, must_be};
-use crate::json;
+use crate::error::Result;
+use crate::values::whole;
 
-fn policy(frame: &mut Frame<'_>) -> Result<RetryPolicy> {
-    RetryPolicy::named(frame.text("the scheme")?)
+#[record]
+#[derive(Debug)]
+pub struct RetryDecision {
+    pub decision: String,
+    pub retry_at: Option<f64>,
+    pub delay: Option<f64>,
 }
 
-pub(crate) fn waits(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&policy(frame)?.waits()))
+#[export]
+pub fn retry_waits(scheme: String) -> Result<Vec<f64>> {
+    Ok(RetryPolicy::named(&scheme)?.waits().iter().map(|&seconds| seconds as f64).collect())
 }
 
-pub(crate) fn decide(frame: &mut Frame<'_>) -> Result<String> {
-    let policy = policy(frame)?;
+#[export]
+pub fn retry_decision(
+    scheme: String,
+    attempts: f64,
+    status: Option<f64>,
+    retry_after: Option<String>,
+    started_at: f64,
+    now: f64,
+) -> Result<RetryDecision> {
     let attempt = Attempt {
-        attempts: whole("attempts", frame.number("attempts")?)?,
-        status: frame
-            .optional_number("status")?
-            .map(|status| whole("status", status))
-            .transpose()?,
-        retry_after: frame.optional_text("retryAfter")?,
-        started_at: frame.time("startedAt")?,
-        now: frame.time("now")?,
+        attempts: whole("attempts", attempts)?,
+        status: status.map(|status| whole("status", status)).transpose()?,
+        retry_after: retry_after.as_deref(),
+        started_at: unix_seconds(started_at)?,
+        now: unix_seconds(now)?,
     };
-    let decision = policy.decide(&attempt)?;
-    let retry_at = decision.retry_at();
-    Ok(json(&(decision.as_str(), retry_at, retry_at.map(|at| at - attempt.now))))
-}
-
-fn whole(name: &str, number: f64) -> Result<i64> {
-    if number.fract() == 0.0 { Ok(number as i64) } else { Err(must_be(name, "a whole number")) }
+    let decision = RetryPolicy::named(&scheme)?.decide(&attempt)?;
+    Ok(RetryDecision {
+        decision: decision.as_str().to_owned(),
+        retry_at: decision.retry_at().map(|at| at as f64),
+        delay: decision.retry_at().map(|at| (at - attempt.now) as f64),
+    })
 }

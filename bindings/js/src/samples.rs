@@ -1,17 +1,46 @@
-//! The operations behind `hookstamp/testing`.
+//! What is behind `hookstamp/testing`.
 
-use hookstamp::{Result, samples};
+use hookstamp::samples::{self, SignedEvent, Wanted};
+use hookstamp::unix_seconds;
+use hookstamp_js_export::{export, record};
 
-use crate::frame::Frame;
-use crate::json;
+use crate::error::Result;
+use crate::signing::{Header, header_list};
+use crate::verifier::Verifier;
 
-pub(crate) fn event_types(frame: &mut Frame<'_>) -> Result<String> {
-    Ok(json(&samples::event_types(frame.text("the scheme")?)))
+#[record]
+#[derive(Debug)]
+pub struct Sample {
+    pub id: String,
+    pub body: String,
+    pub headers: Vec<Header>,
+    pub url: Option<String>,
 }
 
-pub(crate) fn event(frame: &mut Frame<'_>) -> Result<String> {
-    let (scheme, event_type) = (frame.text("the scheme")?, frame.text("the event type")?);
-    let (id, data) = (frame.optional_text("id")?, frame.optional_text("data")?);
-    let sample = samples::event(scheme, event_type, id, data, frame.time("timestamp")?)?;
-    Ok(json(&(sample.id, sample.body)))
+#[export]
+pub fn sample_types(scheme: String) -> Vec<String> {
+    samples::event_types(&scheme).into_iter().map(Into::into).collect()
+}
+
+/// `data` and `fields` are JSON.
+#[export]
+pub fn sample_event(
+    verifier: &Verifier,
+    topic: String,
+    id: Option<String>,
+    data: Option<String>,
+    fields: Option<String>,
+    url: Option<String>,
+    timestamp: f64,
+) -> Result<Sample> {
+    let wanted = Wanted {
+        id: id.as_deref(),
+        data: data.as_deref(),
+        fields: fields.as_deref(),
+        url: url.as_deref(),
+        ..Wanted::new(&topic, unix_seconds(timestamp)?)
+    };
+    let SignedEvent { id, body, headers, url } =
+        samples::signed_event(&verifier.0.signer()?, &wanted)?;
+    Ok(Sample { id, body, headers: header_list(headers), url })
 }

@@ -1,35 +1,39 @@
 //! The embedded store, run on libuv's thread pool.
 
-use hookstamp::receipt::{ClaimState, Step, Ticket};
-use hookstamp_store::SqliteStore;
-use napi::bindgen_prelude::{AsyncTask, External};
+use hookstamp::receipt::{self, ClaimState, Step};
+use hookstamp_js::ticket::Ticket;
+use napi::bindgen_prelude::AsyncTask;
 use napi::{Env, Error, Result, Task};
 use napi_derive::napi;
 
-#[napi(catch_unwind)]
-pub fn open_sqlite(path: String) -> Result<External<SqliteStore>> {
-    SqliteStore::open(path).map(External::new).map_err(to_js)
-}
+#[napi]
+#[derive(Debug)]
+pub struct SqliteStore(hookstamp_store::SqliteStore);
 
-#[napi(catch_unwind)]
-pub fn run_sqlite(
-    store: &External<SqliteStore>,
-    steps: Vec<String>,
-    tickets: Vec<f64>,
-) -> Result<AsyncTask<Transaction>> {
-    let steps = steps
-        .iter()
-        .zip(tickets)
-        .map(|(step, ticket)| Ok((Step::parse(step)?, hookstamp_js::ticket(ticket)?)))
-        .collect::<hookstamp::Result<_>>()
-        .map_err(to_js)?;
-    Ok(AsyncTask::new(Transaction { store: SqliteStore::clone(store), steps }))
+#[napi]
+impl SqliteStore {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(path: String) -> Result<Self> {
+        hookstamp_store::SqliteStore::open(path).map(Self).map_err(to_js)
+    }
+
+    /// Takes each step with its ticket, in one transaction. A claim gives its state.
+    #[napi(catch_unwind, ts_return_type = "Promise<Array<string | null>>")]
+    pub fn run(&self, steps: Vec<String>, tickets: Vec<&Ticket>) -> Result<AsyncTask<Transaction>> {
+        let steps = steps
+            .iter()
+            .zip(tickets)
+            .map(|(step, ticket)| Ok((Step::parse(step)?, ticket.as_ref().clone())))
+            .collect::<hookstamp::Result<_>>()
+            .map_err(to_js)?;
+        Ok(AsyncTask::new(Transaction { store: self.0.clone(), steps }))
+    }
 }
 
 #[derive(Debug)]
 pub struct Transaction {
-    store: SqliteStore,
-    steps: Vec<(Step, Ticket)>,
+    store: hookstamp_store::SqliteStore,
+    steps: Vec<(Step, receipt::Ticket)>,
 }
 
 impl Task for Transaction {
@@ -45,6 +49,6 @@ impl Task for Transaction {
     }
 }
 
-fn to_js(error: impl ToString) -> Error {
+pub(crate) fn to_js(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
 }

@@ -1,12 +1,6 @@
-import type { Backend, SqliteBackend } from "./interface.js";
 import { addonPackage } from "./platform.js";
 
-interface Addon {
-  call: Backend["call"];
-  verifyPlain: NonNullable<Backend["verifyPlain"]>;
-  openSqlite: SqliteBackend["open"];
-  runSqlite: SqliteBackend["run"];
-}
+export type Addon = typeof import("./addon.js");
 
 /** The package's version, which the build writes in. */
 declare const HOOKSTAMP_VERSION: string;
@@ -14,15 +8,8 @@ declare const HOOKSTAMP_VERSION: string;
 declare const HOOKSTAMP_OWN_ADDON: boolean;
 
 /** Throws an `Error` that says why the addon is not to be had. */
-export function loadAddon(): Backend {
-  const addon = HOOKSTAMP_OWN_ADDON ? ownAddon() : installedAddon();
-  return {
-    name: "native",
-    call: addon.call,
-    verifyPlain: addon.verifyPlain,
-    encode: (text) => Buffer.from(text),
-    sqlite: { open: addon.openSqlite, run: addon.runSqlite },
-  };
+export function loadAddon(): Addon {
+  return HOOKSTAMP_OWN_ADDON ? ownAddon() : installedAddon();
 }
 
 function ownAddon(): Addon {

@@ -2,9 +2,9 @@
 
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Readable } from "node:stream";
-import { asBytes, NO_BYTES } from "../values.js";
-import { Collector } from "./collector.js";
-import type { Answer, BodyFault } from "./receiver.js";
+import type { Answer } from "../backend/full.js";
+import { type Awaitable, asBytes, NO_BYTES, unshared } from "../values.js";
+import type { BodyFault, Collector } from "./collector.js";
 
 /** How long a sender that is still uploading gets to read a refusal. */
 const LINGER_MS = 1000;
@@ -13,42 +13,42 @@ const LINGER_MS = 1000;
 export function readNodeBody(
   stream: Readable,
   kept: unknown,
-  declaredLength: string | undefined,
-  limit: number,
+  collector: Collector,
   timeoutMs: number,
-): Promise<Uint8Array | BodyFault> {
+): Awaitable<Uint8Array | BodyFault> {
   const bytes = kept === undefined ? undefined : asBytes(kept);
-  if (bytes !== undefined) return Promise.resolve(asBuffer(bytes));
+  if (bytes !== undefined) return asBuffer(unshared(bytes));
   if (stream.readableEnded) {
-    if (typeof kept === "string") return Promise.resolve(Buffer.from(kept));
-    return Promise.resolve(stream.readableDidRead ? "consumed" : asBuffer(NO_BYTES));
+    if (typeof kept === "string") return Buffer.from(kept);
+    return stream.readableDidRead ? "consumed" : asBuffer(NO_BYTES);
   }
-  if (stream.readableDidRead || stream.readableEncoding) return Promise.resolve("consumed");
-  if (stream.destroyed) return Promise.resolve("incomplete");
-  if (Number(declaredLength) > limit) return Promise.resolve("tooLarge");
-  return readStream(stream, limit, timeoutMs);
+  if (stream.readableDidRead || stream.readableEncoding) return "consumed";
+  if (stream.destroyed) return "incomplete";
+  return readStream(stream, collector, timeoutMs);
 }
 
 function readStream(
   stream: Readable,
-  limit: number,
+  collector: Collector,
   timeoutMs: number,
 ): Promise<Uint8Array | BodyFault> {
   return new Promise((resolve) => {
-    let collector: Collector | undefined = new Collector(limit);
+    let isReading = true;
     const timer = setTimeout(finish, timeoutMs, "timedOut");
 
     // The listeners stay, which is cheaper than removing them, and discard whatever follows.
     function finish(fault?: BodyFault): void {
-      if (collector === undefined) return;
+      if (!isReading) return;
+      isReading = false;
       clearTimeout(timer);
-      resolve(fault ?? asBuffer(collector.bytes));
-      collector = undefined;
+      const bytes = collector.take();
+      resolve(fault ?? asBuffer(bytes));
     }
     const cutShort = () => finish("incomplete");
 
     stream.on("data", (chunk: Uint8Array) => {
-      if (collector?.add(chunk) === false) finish("tooLarge");
+      const fault = isReading && collector.add(chunk);
+      if (fault) finish(fault);
     });
     stream.on("end", finish).on("error", cutShort).on("close", cutShort).resume();
   });
@@ -60,7 +60,7 @@ function asBuffer(bytes: Uint8Array): Buffer {
 
 /** Whether this answer closes a connection on which the sender is still uploading. */
 export function interruptsUpload(request: IncomingMessage, answer: Answer): boolean {
-  const closes = answer.headers.some(([name]) => name === "connection");
+  const closes = answer.headers.some(({ name }) => name === "connection");
   return closes && request.httpVersionMajor === 1 && !request.complete && !request.destroyed;
 }
 
@@ -72,7 +72,10 @@ export function sendNodeAnswer(
   // Something else, such as a timeout middleware, has answered already.
   if (response.headersSent) return;
   response.statusCode = answer.status;
-  for (const [name, value] of answer.headers) response.setHeader(name, value);
+  for (const { name, value } of answer.headers) {
+    // HTTP/2 has no such header.
+    if (name !== "connection" || request.httpVersionMajor === 1) response.setHeader(name, value);
+  }
   if (!interruptsUpload(request, answer)) {
     response.end(answer.body);
     return;

@@ -2,7 +2,7 @@
 
 import type { Delivery } from "../delivery.js";
 import type { Webhook } from "../webhook.js";
-import type { RecordOptions } from "./rules.js";
+import type { RecordOptions } from "./route.js";
 import type { StoreOption } from "./stores.js";
 
 type Awaitable<Value> = Value | PromiseLike<Value>;
@@ -23,7 +23,7 @@ type TypeOf<Event> = Event extends { type: infer Type extends string }
     ? Type
     : never;
 
-/** Handlers by event type, `prefix.*` or `*`. The most specific one runs. */
+/** Handlers by topic or event type, `prefix.*` or `*`. The most specific one runs. */
 export type Handlers<Event, Context extends unknown[]> = [TypeOf<Event>] extends [never]
   ? Record<string, Handler<Event, Context>>
   : {
@@ -46,6 +46,8 @@ export interface ReceiveOptions<Event, Context extends unknown[]> extends Record
   scope?: string | ((...context: Context) => Awaitable<string>) | undefined;
   /** The event types that a single handler wants: exact, `prefix.*` or `*`. */
   events?: readonly string[] | undefined;
+  /** Lets patterns match a topic that rests on an unsigned header, as GitHub's does. */
+  trustHeaders?: boolean | undefined;
   /** The URL that the sender was given, for schemes that sign it. */
   publicUrl?: string | undefined;
   /** The token that Meta's handshake must present. */

@@ -1,61 +1,32 @@
 // The steps of receiving that every adapter shares. The core makes each decision.
 
-import { call, close, type Handle } from "../core.js";
+import { type Answer, full, type Next, type Receiver as Route } from "../backend/full.js";
+import { call, free } from "../core.js";
 import { Delivery } from "../delivery.js";
-import { type ErrorCode, WebhookConfigError } from "../errors.js";
-import { appendAllHeaders, appendHeaders, type HeaderSource, wireValue } from "../headers.js";
-import type { Keyring } from "../keyring.js";
-import { checkOptions, kindOf } from "../values.js";
+import { WebhookConfigError } from "../errors.js";
+import { isThenable, needText, optional } from "../values.js";
 import { keyringOf } from "../webhook.js";
-import { Job, type LogLine, writeLog } from "./job.js";
+import { Collector } from "./collector.js";
+import type { Framework } from "./framework.js";
+import { Life, writeLog } from "./life.js";
 import type { Handler, Handling, Logger, ReceiveOptions, WebhookSource } from "./options.js";
-import { checkFunction, checkScopeText, Rules } from "./rules.js";
-import { Ticket } from "./stores.js";
-
-/** A whole response, for a request that reaches no handler. */
-export interface Answer {
-  status: number;
-  headers: [string, string][];
-  body: string;
-  log: LogLine;
-  code: ErrorCode | null;
-  verificationToken: string | null;
-}
-
-export type BodyFault = "tooLarge" | "consumed" | "incomplete" | "timedOut";
-
-/** What an adapter does in its framework's own way. */
-export interface Framework<Context extends unknown[], Outcome> {
-  /** One sentence on how to stop an earlier parser from consuming the body. */
-  consumedFix: string;
-  readBody(context: Context, limit: number, timeoutMs: number): Promise<Uint8Array | BodyFault>;
-  /** The method, the path and query as they were sent, and the headers. */
-  describe(context: Context): { method: string; target: string; headers: HeaderSource };
-  /** `https://host:port`, trusting forwarded headers only as far as the framework does. */
-  origin(context: Context): string | undefined;
-  send(context: Context, answer: Answer): Outcome;
-  /** Calls `handle`, and settles the job before the response leaves. */
-  run(context: Context, job: Job, handle: () => unknown): Promise<Outcome>;
-}
-
-type Accepted = [job: Handle, handler: number, successStatus: number, facts: string];
-
-const OPTIONS = [
-  ...["store", "scope", "key", "events", "lease", "retention"],
-  ...["publicUrl", "verifyToken", "onVerificationToken", "bodyTimeout", "logger"],
-];
+import { openRoute } from "./route.js";
+import { checkedOptions, routes } from "./setup.js";
+import { type Driver, driverFor, kindOfStore } from "./stores.js";
 
 /** Timers fire at once when asked to wait for longer than this. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Receiver<Event, Context extends unknown[], Outcome> {
+  readonly logger: Logger;
   readonly #framework: Framework<Context, Outcome>;
   readonly #source: WebhookSource<Context>;
   readonly #handlerAt: (index: number) => Handler<Event, Context>;
   readonly #options: ReceiveOptions<Event, Context>;
-  readonly #logger: Logger;
-  readonly #rules: Rules;
+  readonly #route: Route;
+  readonly #driver: Driver | undefined;
   readonly #bodyTimeoutMs: number;
+  readonly #freeBodyBytes: number;
 
   constructor(
     framework: Framework<Context, Outcome>,
@@ -63,129 +34,86 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     handling: Handling<Event, Context>,
     options: ReceiveOptions<Event, Context> | undefined,
   ) {
-    checkOptions(options, OPTIONS);
-    this.#options = { ...options };
-    checkAdapterOptions(this.#options);
+    this.#options = checkedOptions(options);
+    const { store, logger, bodyTimeout } = this.#options;
     const keyring = keyringOf(source);
     if (keyring === undefined && typeof source !== "function") {
       throw new WebhookConfigError("the first argument must be a Webhook, or a function to one");
     }
     const { events, handlerAt } = routes(handling, this.#options.events);
+    this.logger = logger ?? console;
     this.#framework = framework;
     this.#source = source;
     this.#handlerAt = handlerAt;
-    this.#logger = this.#options.logger ?? console;
-    this.#rules = new Rules(keyring, { ...this.#options, events });
-    const bodyTimeout = this.#options.bodyTimeout ?? this.#rules.defaultBodyTimeout;
-    this.#bodyTimeoutMs = Math.min(bodyTimeout * 1000, LONGEST_TIMER_MS);
+    this.#route = openRoute(keyring, kindOfStore(store), { ...this.#options, events });
+    this.#driver = store === undefined ? undefined : driverFor(store);
+    const { bodyTimeoutSeconds, freeBodyBytes } = full.limits();
+    this.#bodyTimeoutMs = Math.min((bodyTimeout ?? bodyTimeoutSeconds) * 1000, LONGEST_TIMER_MS);
+    this.#freeBodyBytes = freeBodyBytes;
   }
 
   /** Answers one request. It rejects with the handler's error, or with a mistake in the set-up. */
   async receive(context: Context): Promise<Outcome> {
-    const source = this.#source;
+    const [source, framework, route] = [this.#source, this.#framework, this.#route];
     const keyring = keyringOf(typeof source === "function" ? await source(...context) : source);
-    if (keyring === undefined) return this.#answer(context, call("refuse", ["unknownTenant"]));
+    if (keyring === undefined) return this.#refuse(context, route.refuseTenant(now()));
 
-    const framework = this.#framework;
-    const body = await framework.readBody(context, keyring.maxBodyBytes, this.#bodyTimeoutMs);
+    const verifier = keyring.verifierIn(full);
+    const { method, target, headers, contentLength } = framework.describe(context);
+    const origin = keyring.scheme.needsUrl ? framework.origin(context) : undefined;
+    const lines = keyring.scheme.filter.wanted(headers, true);
+    const length = contentLength ? Number(contentLength) : undefined;
+    const early = call(() => route.admit(verifier, method, target, origin, lines, length, now()));
+    if (early) return this.#refuse(context, early);
+
+    const collector = new Collector(verifier, keyring.maxBodyBytes, this.#freeBodyBytes);
+    const body = await framework.readBody(context, collector, this.#bodyTimeoutMs);
     if (typeof body === "string") {
-      const detail = body === "consumed" ? framework.consumedFix : keyring.handle;
-      return this.#answer(context, call("refuse", [body, detail]));
+      return this.#refuse(context, route.refuseBody(verifier, body, framework.consumedFix, now()));
     }
 
-    const decision = this.#decide(context, keyring, body);
-    if (!Array.isArray(decision)) return this.#answer(context, decision);
+    const job = call(() => route.receive(verifier, method, target, origin, lines, body, now()));
+    const { answer, verdict, handler: index, wantsFinalStatus } = job.takeDecision();
+    if (verdict === null) {
+      free(job);
+      return this.#refuse(context, answer as Answer);
+    }
 
-    const [handle, index, successStatus, facts] = decision;
-    const delivery = new Delivery<Event>(keyring, facts, body, body);
-    const job = new Job(handle, successStatus, this.#rules, this.#logger);
+    const delivery = new Delivery<Event>(keyring, verdict, body, body, lines, { headers });
+    const handler = this.#handlerAt(index);
+    const { logger } = this;
+    const life = new Life(job, this.#driver, logger);
+    const terms = { life, handler, logger, wantsFinalStatus, isTransaction: false };
+    const exchange = framework.open(context, terms);
+    let next: Next;
     try {
-      if (this.#rules.hasStore) {
-        const answer = await job.claim(await this.#ticket(context, handle, delivery));
-        if (answer !== null) return await this.#answer(context, answer);
+      const { scope, key } = this.#options;
+      const ownScope = typeof scope === "function" ? await scope(...context) : scope;
+      const ownKey = key === undefined ? undefined : await key(delivery);
+      next = await life.start(
+        optional(needText, "what the scope function returns", ownScope),
+        optional(needText, "what the key function returns", ownKey),
+      );
+      if (next.answer === null) {
+        const status = exchange.handle(() => handler(delivery, ...context), true);
+        next = await life.returned(isThenable(status) ? await status : status);
       }
-      return await this.#run(context, job, () => this.#handlerAt(index)(delivery, ...context));
-    } finally {
-      close(handle);
-    }
-  }
-
-  #decide(context: Context, keyring: Keyring, body: Uint8Array): Answer | Accepted {
-    const { method, target, headers } = this.#framework.describe(context);
-    const origin = keyring.needsUrl ? this.#framework.origin(context) : undefined;
-    const args = [this.#rules.handle, keyring.handle, Date.now() / 1000, method, target, origin];
-    const decide = (lines: unknown[]) =>
-      call<Answer | Accepted>("receive", [...args, ...lines.map(wireValue)], body);
-    const filter = keyring.receiverFilter;
-    // The core knows only the scheme's own headers by their places.
-    const named = (part: unknown) => (typeof part === "number" ? filter.names[part] : part);
-    const decision = decide(appendHeaders([], headers, filter).map(named));
-    if (Array.isArray(decision) || decision.code !== "missing_header") return decision;
-    // Given every header, the log can name the scheme that the request does belong to.
-    return decide(appendAllHeaders([], headers));
-  }
-
-  async #ticket(context: Context, job: Handle, delivery: Delivery<Event>): Promise<Ticket | null> {
-    const { scope, key } = this.#options;
-    const ticket = call<Handle | null>("jobTicket", [
-      job,
-      typeof scope === "function" ? await scope(...context) : scope,
-      key === undefined ? undefined : await key(delivery),
-    ]);
-    return ticket === null ? null : new Ticket(ticket);
-  }
-
-  async #run(context: Context, job: Job, handle: () => unknown): Promise<Outcome> {
-    try {
-      return await this.#framework.run(context, job, handle);
     } catch (error) {
-      await job.fail();
-      throw error;
+      exchange.abandon();
+      await life.failed();
+      return exchange.fail(error);
     }
+    return exchange.finish(next.answer);
   }
 
-  async #answer(context: Context, answer: Answer): Promise<Outcome> {
+  async #refuse(context: Context, answer: Answer): Promise<Outcome> {
     const { verificationToken } = answer;
     if (verificationToken !== null) await this.#options.onVerificationToken?.(verificationToken);
-    writeLog(this.#logger, answer.log);
+    writeLog(this.logger, answer.log);
     return this.#framework.send(context, answer);
   }
 }
 
-function checkAdapterOptions(options: ReceiveOptions<never, never>): void {
-  const { scope, bodyTimeout, logger } = options;
-  if (scope !== undefined && typeof scope !== "function") checkScopeText(scope);
-  checkFunction("onVerificationToken", options.onVerificationToken);
-  if (bodyTimeout !== undefined && !(typeof bodyTimeout === "number" && bodyTimeout > 0)) {
-    throw new WebhookConfigError("bodyTimeout must be a positive number of seconds");
-  }
-  const logs = (level: keyof Logger) => typeof logger?.[level] === "function";
-  if (logger !== undefined && !(logs("info") && logs("warn") && logs("error"))) {
-    throw new WebhookConfigError("logger must have the methods info, warn and error");
-  }
-}
-
-function routes<Event, Context extends unknown[]>(
-  handling: Handling<Event, Context>,
-  events: readonly string[] | undefined,
-): { events: typeof events; handlerAt: (index: number) => Handler<Event, Context> } {
-  if (isHandler(handling)) return { events, handlerAt: () => handling as Handler<Event, Context> };
-  const handlers: unknown[] = Array.isArray(handling) ? [] : Object.values(handling ?? {});
-  if (handlers.length === 0 || !handlers.every(isHandler)) {
-    throw new WebhookConfigError(
-      "the second argument must be a function (not a generator), or an object of them by event type",
-    );
-  }
-  if (events !== undefined) {
-    throw new WebhookConfigError("events goes with a single handler, not with handlers by type");
-  }
-  return {
-    events: Object.keys(handling),
-    handlerAt: (index) => handlers[index] as Handler<Event, Context>,
-  };
-}
-
-/** Calling a generator runs none of it, so its event would be recorded without being handled. */
-function isHandler(value: unknown): boolean {
-  return typeof value === "function" && !kindOf(value).endsWith("GeneratorFunction");
+function now(): number {
+  return Date.now() / 1000;
 }

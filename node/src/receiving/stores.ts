@@ -1,6 +1,10 @@
-import { backend } from "../backend/index.js";
-import { call, closeWith, type Handle } from "../core.js";
+import { full, type Ticket } from "../backend/full.js";
+import { addon, whyNoAddon } from "../backend/index.js";
+import type { Addon } from "../backend/native.js";
+import { batching } from "../batching.js";
 import { WebhookConfigError } from "../errors.js";
+import { asBytes, kindOf } from "../values.js";
+import type { StoreKind } from "./route.js";
 
 /** `new`: yours to handle. `done`: handled before. `busy`: being handled elsewhere. */
 export type ClaimState = "new" | "done" | "busy";
@@ -27,20 +31,19 @@ export type StoreOption = string | RedisClient | Store;
 
 export type Step = keyof Store;
 
-/** One attempt at one event. The core keeps it for as long as anything here refers to it. */
-export class Ticket {
-  readonly handle: Handle;
-
-  constructor(handle: Handle) {
-    this.handle = handle;
-    closeWith(this, handle);
-  }
+export interface Driver {
+  /** Takes one step, and gives the reply as text. It fails by rejecting, never by throwing. */
+  take(step: Step, ticket: Ticket): Promise<string>;
+  /** Rejects if a step takes so long that the store counts as down. */
+  inTime(taking: Promise<string>): Promise<string>;
 }
 
-/** Takes one step in a store. It fails by rejecting, never by throwing. */
-export type Driver = (step: Step, ticket: Ticket) => Promise<unknown>;
-
 const STEPS: readonly Step[] = ["claim", "done", "release", "forget"];
+
+export function kindOfStore(store: StoreOption | undefined): StoreKind | undefined {
+  if (store === undefined) return undefined;
+  return typeof store === "string" ? "embedded" : "shared";
+}
 
 export function driverFor(store: StoreOption): Driver {
   if (typeof store === "string") return sqliteDriver(store);
@@ -56,79 +59,80 @@ export function driverFor(store: StoreOption): Driver {
 }
 
 function customDriver(store: Store): Driver {
-  return async (step, ticket) => {
-    const [key, token, leaseMs, retentionMs] = call<[string, string, number, number]>(
-      "ticketFields",
-      [ticket.handle],
-    );
-    if (step === "claim") return store.claim(key, token, leaseMs);
-    if (step === "done") return store.done(key, retentionMs);
-    return step === "release" ? store.release(key, token) : store.forget(key);
-  };
+  return remoteDriver((step, ticket) => {
+    const key = ticket.key();
+    if (step === "claim") return store.claim(key, ticket.token(), ticket.leaseMs());
+    if (step === "done") return store.done(key, ticket.retentionMs());
+    return step === "release" ? store.release(key, ticket.token()) : store.forget(key);
+  });
 }
 
 function redisDriver(client: object, arrange: (key: string, args: string[]) => unknown[]): Driver {
-  return async (step, ticket) => {
-    const [script, key, args] = call<[string, string, string[]]>("redisCall", [
-      ticket.handle,
-      step,
-    ]);
+  return remoteDriver((step, ticket) => {
+    const { script, key, args } = ticket.redisCall(step);
     return (client as RedisClient).eval(...([script, ...arrange(key, args)] as never[]));
+  });
+}
+
+function remoteDriver(take: (step: Step, ticket: Ticket) => unknown): Driver {
+  const seconds = full.limits().storeTimeoutSeconds;
+  return {
+    take: async (step, ticket) => replyText(await take(step, ticket)),
+    inTime: (taking) => within(seconds, taking),
   };
 }
 
-interface Waiting {
-  step: Step;
-  ticket: Ticket;
-  resolve(reply: unknown): void;
-  reject(error: unknown): void;
+/** A Redis client may be set to reply with bytes. */
+function replyText(reply: unknown): string {
+  if (typeof reply === "string") return reply;
+  const bytes = asBytes(reply);
+  return bytes === undefined ? kindOf(reply) : new TextDecoder().decode(bytes);
 }
 
-/** Keeps one transaction in flight, and gives the next every step that has queued meanwhile. */
+/** Clients queue their commands for as long as their server is down. */
+export function within<Reply>(seconds: number, pending: Promise<Reply>): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new Error(`no reply within ${seconds} s`)),
+      seconds * 1000,
+    );
+    pending.finally(() => clearTimeout(timer)).then(resolve, reject);
+  });
+}
+
 function sqliteDriver(path: string): Driver {
-  const run = openSqlite(path);
-  let queue: Waiting[] = [];
-  let running = false;
-
-  async function drain(): Promise<void> {
-    running = true;
-    while (queue.length > 0) {
-      const batch = queue;
-      queue = [];
-      try {
-        const replies = await run(batch);
-        for (const [index, waiting] of batch.entries()) waiting.resolve(replies[index]);
-      } catch (error) {
-        for (const waiting of batch) waiting.reject(error);
-      }
-    }
-    running = false;
-  }
-
-  return (step, ticket) =>
-    new Promise((resolve, reject) => {
-      queue.push({ step, ticket, resolve, reject });
-      if (!running) void drain();
-    });
+  const store = withAddon(
+    "the SQLite store",
+    "give store a Redis client or a store of your own",
+    ({ SqliteStore }) => new SqliteStore(path),
+  );
+  const take = batching((batch: [Step, Ticket][]) =>
+    store.run(
+      batch.map(([step]) => step),
+      batch.map(([, ticket]) => ticket),
+    ),
+  );
+  return {
+    take: async (step, ticket) => (await take([step, ticket])) ?? "",
+    // It keeps to the timeout by itself, and so never grants a claim that nobody waits for.
+    inTime: (taking) => taking,
+  };
 }
 
-function openSqlite(path: string): (batch: Waiting[]) => Promise<unknown[]> {
-  const { sqlite } = backend;
-  if (sqlite === undefined) {
-    const why = backend.whyNoAddon === undefined ? "" : `, because ${backend.whyNoAddon}`;
+/** Opens something that WebAssembly does not have. */
+export function withAddon<Opened>(
+  subject: string,
+  remedy: string,
+  open: (native: Addon) => Opened,
+): Opened {
+  if (addon === undefined) {
+    const why = whyNoAddon === undefined ? "" : `, because ${whyNoAddon}`;
     throw new WebhookConfigError(
-      `the SQLite store needs the native addon, and this is the WebAssembly build${why}: ` +
-        "give store a Redis client or a store of your own",
+      `${subject} needs the native addon, and this is the WebAssembly build${why}: ${remedy}`,
     );
   }
   try {
-    const store = sqlite.open(path);
-    return (batch) =>
-      sqlite.run(
-        store,
-        batch.map(({ step }) => step),
-        batch.map(({ ticket }) => ticket.handle),
-      );
+    return open(addon);
   } catch (error) {
     throw new WebhookConfigError((error as Error).message);
   }

@@ -38,6 +38,12 @@ wh.verify({ type: "a" }, request.headers);
 // @ts-expect-error Not one of this class's codes.
 new WebhookVerificationError("").code satisfies "invalid_secret";
 
+const delivery = wh.verifyDelivery("", request.headers);
+delivery.json<{ amount: number }>().amount satisfies number;
+[delivery.id, delivery.topic, delivery.headers.get("x-id")] satisfies (string | null)[];
+// @ts-expect-error Nothing is known of an event that has no type.
+delivery.json().amount;
+
 for (const store of [ioredis, nodeRedis, "hooks.db"]) new Receipts(wh, store, { scope: "a" });
 
 const decided = new RetryPolicy().decide({ attempts: 1, status: null, startedAt: 0 });

@@ -1,0 +1,253 @@
+// Generated from bindings/js and bindings/node by node/build.mjs. Do not edit.
+
+/** One body's share of the memory that unverified bodies may hold together. */
+export declare class Allowance {
+  constructor(verifier: Verifier)
+  /** Makes room for the body to be this long so far, unless others hold it all. */
+  hold(length: number): boolean
+  /** Gives the share back, without waiting for the garbage collector. */
+  release(): void
+}
+
+/** What to send in place of a 500 that would end the provider's retries. */
+export interface Amendment {
+  status: number
+  retryAfter: string
+}
+
+/** A whole response, and the line to log about it. */
+export interface Answer {
+  status: number
+  headers: Array<Header>
+  body: string
+  log: Log | null
+  verificationToken: string | null
+}
+
+/** An `answer` to send at once, or else the `verdict` on an event for the handler at this index. */
+export interface Decision {
+  answer: Answer | null
+  verdict: Verdict | null
+  handler: number
+  wantsFinalStatus: boolean
+}
+
+export interface Diagnosis {
+  cause: string
+  code: string | null
+  message: string
+  skew: number | null
+}
+
+/** An error as a value, which costs far less than an exception. */
+export interface Failure {
+  code: string
+  message: string
+  skew: number | null
+}
+
+export interface Header {
+  name: string
+  value: string
+}
+
+export declare class Job {
+  takeDecision(): Decision
+  start(scope?: string | undefined | null, key?: string | undefined | null): Next
+  ticket(): Ticket | null
+  amend(status: number): Amendment | null
+  replied(reply: string): Next
+  stepFailed(detail: string): Next
+  returned(status?: number | undefined | null): Next
+  failed(): Next
+  sending(status: number): Next
+}
+
+export interface KeyPair {
+  secretKey: string
+  publicKey: string
+}
+
+export interface Limits {
+  bodyTimeoutSeconds: number
+  storeTimeoutSeconds: number
+  /** A body needs no `Allowance` up to this size. */
+  freeBodyBytes: number
+}
+
+export interface Log {
+  /** The logger's method: `info`, `warn` or `error`. */
+  level: string
+  message: string
+}
+
+/** What to do next: log, and then take the `step`, send the `answer`, or else go on. */
+export interface Next {
+  log: Log | null
+  step: string | null
+  answer: Answer | null
+  /** A step that nobody waits for, to take once the step in flight has ended. */
+  afterwards: string | null
+}
+
+export declare class Receiver {
+  /** `store` is `embedded`, `shared`, `sqlite`, `postgresql` or `inbox`. */
+  constructor(store: string | undefined | null, hasScope: boolean, hasKey: boolean, hasTenants: boolean, events?: Array<string> | undefined | null, trustHeaders?: boolean | undefined | null, lease?: number | undefined | null, retention?: number | undefined | null, publicUrl?: string | undefined | null, verifyToken?: string | undefined | null)
+  check(verifier: Verifier): void
+  /** The answer to a request whose head settles it. `length` is the length that it declares. */
+  admit(verifier: Verifier, method: string, target: string, origin: string | undefined | null, headers: Array<TextOrBytes>, length: number | undefined | null, now: number): Answer | null
+  receive(verifier: Verifier, method: string, target: string, origin: string | undefined | null, headers: Array<TextOrBytes>, body: Uint8Array, now: number): Job
+  refuseTenant(now: number): Answer
+  /** `fault` is a `BodyFault`, and `fix` the framework's remedy for a consumed body. */
+  refuseBody(verifier: Verifier, fault: string, fix: string, now: number): Answer
+  ticket(verifier: Verifier, scope: string, key: string): Ticket
+}
+
+/** The parts of `EVAL script 1 key args...`. */
+export interface RedisCall {
+  script: string
+  key: string
+  args: Array<string>
+}
+
+export interface RetryDecision {
+  decision: string
+  retryAt: number | null
+  delay: number | null
+}
+
+export interface Sample {
+  id: string
+  body: string
+  headers: Array<Header>
+  url: string | null
+}
+
+/** What JavaScript needs to know of a scheme. */
+export interface SchemeFacts {
+  name: string
+  needsUrl: boolean
+  /** Whether an event's id may have to be read from the body. */
+  hasBodyId: boolean
+  /** Whether the JSON may be in a form's field. */
+  hasForm: boolean
+  /** In lower case, the headers that can change a verdict or its message. */
+  wantedHeaders: Array<string>
+  /** The scheme's own among them. */
+  ownHeaders: Array<string>
+  /** Those that say what the event is. */
+  eventHeaders: Array<string>
+  /** A header's value may be cut to this length. */
+  cutAt: number
+}
+
+export interface SignedRequest {
+  headers: Array<Header>
+  url: string | null
+}
+
+export declare class SqliteStore {
+  constructor(path: string)
+  /** Takes each step with its ticket, in one transaction. A claim gives its state. */
+  run(steps: Array<string>, tickets: Array<Ticket>): Promise<Array<string | null>>
+}
+
+export type TextOrBytes = string | Uint8Array
+
+export declare class Ticket {
+  key(): string
+  digest(): Uint8Array
+  token(): string
+  leaseMs(): number
+  retentionMs(): number
+  redisCall(step: string): RedisCall
+}
+
+/** Why a request was refused, or else what its signature covers. */
+export interface Verdict {
+  failure: Failure | null
+  headerId: string | null
+  timestamp: number | null
+  secretIndex: number
+}
+
+/** A scheme and its keys, which are wiped when JavaScript collects the object. */
+export declare class Verifier {
+  /** `scheme` is a name, or a description as JSON. */
+  constructor(scheme: string, secrets: Array<TextOrBytes>, tolerance?: number | undefined | null, maxBodyBytes?: number | undefined | null, endpointId?: string | undefined | null)
+  schemeFacts(): SchemeFacts
+  maxBodyBytes(): number
+  checkBodySize(length: number): void
+  /** An authentic request gets a verdict only if `describe` is set, since making one takes time. */
+  verify(describe: boolean, body: Uint8Array, now: number, headers: Array<TextOrBytes>, url?: string | undefined | null, method?: string | undefined | null): Verdict | null
+  /** As `verify`, given the values of the first three of `own_headers` and nothing else. */
+  verifyValues(describe: boolean, body: Uint8Array, now: number, first?: string | undefined | null, second?: string | undefined | null, third?: string | undefined | null): Verdict | null
+  eventId(body: Uint8Array, headerId?: string | undefined | null): string | null
+  topic(body: Uint8Array, headers: Array<TextOrBytes>): string | null
+  /** The event's JSON, if that is a form's field and not the whole body. */
+  formPayload(body: Uint8Array): Uint8Array | null
+  eventType(body: Uint8Array): string | null
+  diagnose(body: Uint8Array, now: number, headers: Array<TextOrBytes>, url?: string | undefined | null, method?: string | undefined | null): Diagnosis
+}
+
+export declare function answerChallenge(verifier: Verifier, challenge: string): string
+
+export declare function bodyNotRaw(typeName: string): Failure
+
+export declare function checkChallenge(verifier: Verifier, challenge: string, response: string): void
+
+/** Fails unless a store's reply to a claim is `new`, `done` or `busy`. */
+export declare function checkClaimState(reply: string): void
+
+/** To be called once for each new `Verifier`. */
+export declare function countVerifier(): void
+
+export declare function defaultScope(verifier: Verifier, path: string): string
+
+/** The description as JSON. */
+export declare function describeScheme(name: string): string
+
+/** `verification`, `payload` or `config`, or nothing for a code that is not the core's. */
+export declare function errorClass(code: string): string | null
+
+/** The default duplicate key of a verified request. */
+export declare function eventKey(verifier: Verifier, headerId: string | undefined | null, body: Uint8Array, headers: Array<TextOrBytes>): string | null
+
+export declare function formatPublicKey(publicKey: Uint8Array): string
+
+export declare function formatSignature(signature: Uint8Array): string
+
+export declare function generateChallenge(): string
+
+export declare function generateKeyPair(): KeyPair
+
+export declare function generateSecret(): string
+
+export declare function invalidPayload(detail: string): Failure
+
+export declare function isSuccess(status: number): boolean
+
+export declare function limits(): Limits
+
+export declare function publicKey(secretKey: string): string
+
+export declare function retryDecision(scheme: string, attempts: number, status: number | undefined | null, retryAfter: string | undefined | null, startedAt: number, now: number): RetryDecision
+
+export declare function retryWaits(scheme: string): Array<number>
+
+/** `data` and `fields` are JSON. */
+export declare function sampleEvent(verifier: Verifier, topic: string, id: string | undefined | null, data: string | undefined | null, fields: string | undefined | null, url: string | undefined | null, timestamp: number): Sample
+
+export declare function sampleTypes(scheme: string): Array<string>
+
+export declare function schemeNames(): Array<string>
+
+export declare function sign(verifier: Verifier, body: Uint8Array, id: string | undefined | null, timestamp: number, url?: string | undefined | null, method?: string | undefined | null): string
+
+export declare function signAsymmetric(secretKey: string, endpointId: string, id: string, timestamp: number, body: Uint8Array): string
+
+export declare function signHeaders(verifier: Verifier, body: Uint8Array, id: string | undefined | null, timestamp: number, url?: string | undefined | null, method?: string | undefined | null): Array<Header>
+
+export declare function signRequest(verifier: Verifier, body: Uint8Array, id: string | undefined | null, timestamp: number, url?: string | undefined | null, method?: string | undefined | null): SignedRequest
+
+export declare function signedContentHash(endpointId: string, id: string, timestamp: number, body: Uint8Array): Uint8Array

@@ -1,0 +1,14 @@
+// The smaller WebAssembly module, which verifies and signs.
+
+import * as core from "../../generated/hookstamp.js";
+// @ts-expect-error The build points this at the module, in the form that each platform wants.
+import module from "../../generated/hookstamp_bg.wasm";
+import type { Addon } from "./native.js";
+
+core.initSync({ module });
+
+export type * from "../../generated/hookstamp.js";
+export { core };
+export const addon = undefined as Addon | undefined;
+export const whyNoAddon = undefined as string | undefined;
+export const isSplit: boolean = true;
