@@ -8,7 +8,7 @@ from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Protocol
 
-from ._native import Answer, Job, Next, Ticket
+from ._native import Answer, Delivery, Job, Next, Ticket
 from ._steps import Steps
 
 type Log = Callable[[tuple[int, str] | None], None]
@@ -19,6 +19,9 @@ class HasStatus(Protocol):
     def status_code(self) -> int: ...
 
 
+type Handle[R] = Callable[[Delivery], Awaitable[R | None]]
+
+
 class Life:
     """One authentic request, from its claim to the record of the status that was sent."""
 
@@ -27,12 +30,15 @@ class Life:
     def __init__(self, job: Job, first: Next, steps: Steps, log: Log) -> None:
         self.job, self._first, self._steps, self._log = job, first, steps, log
 
-    async def run[R: HasStatus](self, handle: Callable[[], Awaitable[R | None]]) -> R | Answer:
-        """Claims the event and awaits `handle`, which gives the handler's response or None."""
+    async def run[R: HasStatus](self, handle: Handle[R], on_loop: bool = False) -> R | Answer:
+        """Claims the event and awaits `handle`, which gives the handler's response or None.
+
+        `on_loop` says that other requests share this thread.
+        """
         if (answer := await self._follow(self._first)) is not None:
             return answer
         try:
-            response = await handle()
+            response = await handle(self.job.delivery)
         except BaseException as error:
             await self.fail(error)
             raise

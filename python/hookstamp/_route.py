@@ -21,9 +21,10 @@ from ._native import (
     WebhookConfigError,
     default_scope,
 )
-from ._steps import NO_STEPS, Steps
+from ._steps import NO_STEPS, Steps, blocking_steps
 from ._stores import OpenStore, SharedStore, StoreArgument, open_store, store_kind
 from ._url import plain_path
+lazy from ._database.route import RouteDatabase
 
 type Handler = Callable[..., Any]
 type Handlers = Handler | Mapping[str, Handler]
@@ -35,6 +36,7 @@ class Options(TypedDict, total=False):
     """The keyword arguments of every adapter's `webhook`."""
 
     store: StoreArgument | None
+    database: Any
     scope: str | Callable[[Any], str] | None
     key: Callable[[Delivery], str] | None
     events: Sequence[str] | None
@@ -63,6 +65,7 @@ class Route:
         steps_for: Callable[[OpenStore], Steps],
         *,
         store: StoreArgument | None = None,
+        database: object = None,
         scope: str | Callable[[Any], str] | None = None,
         key: Callable[[Delivery], str] | None = None,
         events: Sequence[str] | None = None,
@@ -89,8 +92,12 @@ class Route:
         if not (isinstance(body_timeout, int | float) and body_timeout > 0):
             raise WebhookConfigError("body_timeout must be a positive number of seconds")
 
+        if database is not None and store is not None:
+            raise WebhookConfigError("database takes the place of store: pass one of them")
+
+        self.database = None if database is None else RouteDatabase(database, scope is not None)
         self.receiver = Receiver(
-            store=store_kind(store),
+            store=store_kind(store) if self.database is None else self.database.kind,
             has_scope=scope is not None,
             has_key=key is not None,
             has_tenants=not isinstance(source, Webhook),
@@ -115,6 +122,9 @@ class Route:
         for handler in self.handlers:
             if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
                 raise WebhookConfigError(f"a handler cannot be a generator: {UNFINISHED}")
+        if self.database is not None:
+            has_loop = steps_for is not blocking_steps
+            self.database.check(can_await=has_loop and all(map(is_async, self.handlers)))
 
         self.source = source
         self.body_timeout = body_timeout
@@ -124,7 +134,7 @@ class Route:
         self._logger = logger or logging.getLogger("hookstamp")
         opened = None if store is None else open_store(store)
         self._steps = NO_STEPS if opened is None else steps_for(opened)
-        self._has_default_scope = opened is not None and scope is None
+        self._has_default_scope = scope is None and (opened is not None or database is not None)
         self.has_users_own_store = isinstance(opened, SharedStore) and opened.is_users_own
 
     def name(self, view: Handler) -> Handler:
@@ -156,6 +166,8 @@ class Route:
         elif self._has_default_scope and (path := plain_path(job.target, parameters)) is not None:
             scope = default_scope(job.webhook, path)
         first = job.start(scope, None if key is None else require_text("key", key(job.delivery)))
+        if self.database is not None:
+            return self.database.life(job, first, self.log)
         return Life(job, first, self._steps, self.log)
 
 

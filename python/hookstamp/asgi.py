@@ -8,12 +8,14 @@ from inspect import Parameter
 from io import BytesIO
 from typing import Any, Unpack, overload
 
+from anyio import from_thread
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from . import _asgi_watch
-from ._native import Allowance, Answer, Job, Refusal, Webhook, WebhookConfigError
+from ._life import run_blocking
+from ._native import Allowance, Answer, Delivery, Job, Refusal, Webhook, WebhookConfigError
 from ._route import (
     UNFINISHED,
     Handler,
@@ -54,7 +56,12 @@ def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpa
 
 
 def _make_endpoint(route: Route) -> Endpoint:
-    handlers = [(_awaitable(handler), _parameters(handler)) for handler in route.handlers]
+    # A blocking handler and its transaction stay on one thread, as sqlite3 and Django require.
+    take_thread = [route.database is not None and not is_async(it) for it in route.handlers]
+    handlers = [
+        (_on_its_thread(it) if takes_thread else _awaitable(it), _parameters(it))
+        for it, takes_thread in zip(route.handlers, take_thread, strict=True)
+    ]
     source, receiver = route.source, route.receiver
     find_tenant = None if isinstance(source, Webhook) else _awaitable(source)
     if route.may_want_final_status:
@@ -87,15 +94,18 @@ def _make_endpoint(route: Route) -> Endpoint:
             route.log(job.log)
             return _to_response(job)
 
-        async def handle() -> Response | None:
+        async def handle(delivery: Delivery) -> Response | None:
             handler, parameters = handlers[job.handler]
             arguments = _arguments(parameters, request, injected) if parameters else {}
-            return _own_response(job, await handler(job.delivery, **arguments), injected)
+            return _own_response(job, await handler(delivery, **arguments), injected)
 
         parameters = ((it, injected.get(name, it)) for name, it in request.path_params.items())
         life = route.begin(job, request, parameters)
         is_settled_later = not job.wants_final_status or _asgi_watch.watch(request.scope, life)
-        outcome = await life.run(handle)
+        if take_thread[job.handler]:
+            outcome = await run_in_threadpool(lambda: run_blocking(life.run(handle)))
+        else:
+            outcome = await life.run(handle, on_loop=True)
         response = _to_response(outcome) if isinstance(outcome, Answer) else outcome
         if not is_settled_later:
             await life.sending(response.status_code)
@@ -115,6 +125,18 @@ def _awaitable(function: Handler) -> Callable[..., Awaitable[Any]]:
         return await result if inspect.isawaitable(result) else result
 
     return in_thread
+
+
+def _on_its_thread(function: Handler) -> Callable[..., Awaitable[Any]]:
+    async def call(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        return from_thread.run(_result_of, result) if inspect.isawaitable(result) else result
+
+    return call
+
+
+async def _result_of[T](awaitable: Awaitable[T]) -> T:
+    return await awaitable
 
 
 def _parameters(handler: Handler) -> list[Parameter]:

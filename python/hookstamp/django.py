@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from . import _django_watch, _wsgi
 from ._life import run_blocking
-from ._native import Answer, Job, Refusal, Webhook, WebhookConfigError
+from ._native import Answer, Delivery, Job, Refusal, Webhook, WebhookConfigError
 from ._route import (
     UNFINISHED,
     Handler,
@@ -79,8 +79,14 @@ def _awaited(
     # Django's body is a blocking file, even under ASGI.
     awaitable: Callable[[Handler], Handler] = sync_to_async if is_on_loop else _inline
     decide = awaitable(_decide)
+    # A blocking handler and its transaction stay on one thread.
+    take_thread = [
+        is_on_loop and bool(route.database) and not is_async(it) for it in route.handlers
+    ]
+    adapt = _inline if route.database else awaitable
+    own_alias = None if route.database is None else route.database.django_alias
     handlers = [
-        (it if is_async(it) else awaitable(_in_transactions(it)), takes_view_arguments(it))
+        (it if is_async(it) else adapt(_in_transactions(it, own_alias)), takes_view_arguments(it))
         for it in route.handlers
     ]
 
@@ -90,15 +96,18 @@ def _awaited(
             route.log(job.log)
             return _to_response(job)
 
-        async def handle() -> HttpResponseBase | None:
+        async def handle(delivery: Delivery) -> HttpResponseBase | None:
             handler, takes_arguments = handlers[job.handler]
             if takes_arguments:
-                return _own_response(await handler(job.delivery, request, *args, **kwargs))
-            return _own_response(await handler(job.delivery))
+                return _own_response(await handler(delivery, request, *args, **kwargs))
+            return _own_response(await handler(delivery))
 
         life = route.begin(job, request, ((None, value) for value in kwargs.values()))
         watch = _django_watch.Watch(life, request, is_on_loop) if job.wants_final_status else None
-        outcome = await life.run(handle)
+        if take_thread[job.handler]:
+            outcome = await sync_to_async(lambda: run_blocking(life.run(handle)))()
+        else:
+            outcome = await life.run(handle, is_on_loop)
         response = _to_response(outcome) if isinstance(outcome, Answer) else outcome
         if watch is not None:
             await watch.view_returns(response)
@@ -160,8 +169,9 @@ def _read_body(request: Any, wh: Webhook, timeout: float) -> bytes | Refusal:
     return body
 
 
-def _in_transactions(handler: Handler) -> Handler:
-    exempt = getattr(handler, "_non_atomic_requests", ())
+def _in_transactions(handler: Handler, own_alias: str | None) -> Handler:
+    # Inside `database`'s block, another would undo the work in silence after a swallowed error.
+    exempt = {own_alias, *getattr(handler, "_non_atomic_requests", ())}
     aliases = [
         alias
         for alias, settings in connections.settings.items()

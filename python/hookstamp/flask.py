@@ -12,7 +12,7 @@ from werkzeug import Response
 
 from . import _wsgi
 from ._life import Life, run_blocking
-from ._native import Answer, Job, Refusal, Webhook
+from ._native import Answer, Delivery, Job, Refusal, Webhook
 from ._route import (
     Handler,
     Handlers,
@@ -59,7 +59,11 @@ def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpa
 def _make_view(route: Route) -> View:
     source, receiver = route.source, route.receiver
     find_tenant = None if isinstance(source, Webhook) else _blocking(source)
-    handlers = [(_blocking(handler), takes_view_arguments(handler)) for handler in route.handlers]
+    # Flask runs an async function on another thread, so its transaction has to go there with it.
+    handlers = [
+        (it if route.database else _blocking(it), takes_view_arguments(it)) for it in route.handlers
+    ]
+    are_awaited = [is_async(handler) for handler, _ in handlers]
     if route.may_want_final_status:
         request_finished.connect(_note_final_response)
 
@@ -90,16 +94,21 @@ def _make_view(route: Route) -> View:
             route.log(job.log)
             return _to_response(app, job)
 
-        async def handle() -> Response | None:
+        async def handle(delivery: Delivery) -> Response | None:
             handler, takes_arguments = handlers[job.handler]
             # `instance` is the `self` of a class-based view.
             wanted = view_args if takes_arguments else {}
-            result = handler(*instance, job.delivery, **wanted)
+            result = handler(*instance, delivery, **wanted)
+            if are_awaited[job.handler]:
+                result = await result
             return None if result is None else _own_response(app, result)
 
         life = route.begin(job, request, ((None, value) for value in view_args.values()))
         watch = _Watch(life, context) if job.wants_final_status else None
-        outcome = run_blocking(life.run(handle))
+        if are_awaited[job.handler]:
+            outcome: Response | Answer = app.ensure_sync(life.run)(handle)
+        else:
+            outcome = run_blocking(life.run(handle))
         response = _to_response(app, outcome) if isinstance(outcome, Answer) else outcome
         if watch is not None:
             watch.until_torn_down(response.status_code, route.has_users_own_store)

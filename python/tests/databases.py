@@ -16,6 +16,8 @@ import psycopg_pool
 import sqlalchemy
 import sqlalchemy.ext.asyncio
 import sqlalchemy.orm
+from asgiref.sync import sync_to_async
+from hookstamp._life import run_blocking
 
 TABLE = "CREATE TABLE work (event text NOT NULL, step text NOT NULL)"
 
@@ -63,7 +65,7 @@ class Client:
     def __init__(self, site, place):
         self.site, self.place, self.cleanup = site, place, site.cleanup
         # The app, and its loop if it has one, start now so that they end after the client.
-        site.app, getattr(site, "loop", None)  # noqa: B018
+        site.app, getattr(site, "loop", None)
         self.source = self.open(place.address)
 
     async def execute(self, db, text):
@@ -72,6 +74,9 @@ class Client:
     async def value(self, db, text):
         row = await done((await self.execute(db, text)).fetchone())
         return next(iter(row.values())) if isinstance(row, dict) else row[0]
+
+    async def call(self, db, method):
+        await done(getattr(db, method)())
 
     def close_later(self, close):
         self.cleanup.callback(lambda: self.site.run(close()) if self.is_async else close())
@@ -104,8 +109,13 @@ class Sqlite3AlwaysInTransaction(Client):
         return lambda: sqlite3.connect(path, autocommit=False)
 
 
-class Sqlite3OnTheLoop(Async, Sqlite3):
-    pass
+class Sqlite3OnTheLoop(Sqlite3):
+    framework = frameworks.FastApi
+    takes_turns = True
+
+
+class Sqlite3InAsyncFlask(Sqlite3):
+    framework = frameworks.AsyncFlask
 
 
 class Aiosqlite(Async, Client):
@@ -151,6 +161,10 @@ class PsycopgAsyncPool(Async, Client):
         self.site.run(pool.open())
         self.close_later(pool.close)
         return pool
+
+
+class PsycopgAsyncPoolInDjango(PsycopgAsyncPool):
+    framework = frameworks.AsyncDjango
 
 
 class Engine(Client):
@@ -259,21 +273,38 @@ class DjangoWithoutAutocommit(DjangoAlias):
     settings = {"AUTOCOMMIT": False}  # noqa: RUF012
 
 
+class DjangoAliasInAsyncView(DjangoAlias):
+    """It reaches the connection as the ORM's async methods do."""
+
+    framework = frameworks.AsyncDjango
+
+    async def execute(self, db, text):
+        execute = super().execute
+        return await sync_to_async(lambda: run_blocking(execute(db, text)))()
+
+    async def value(self, db, text):
+        return (await sync_to_async((await self.execute(db, text)).fetchone)())[0]
+
+    async def call(self, db, method):
+        await sync_to_async(getattr(db, method))()
+
+
 ON_BOTH = [
     *(Engine, EngineWithAutocommit, Sessionmaker, SessionmakerWithAutocommit, FlaskSqlalchemy),
     *(AsyncEngine, AsyncSessionmaker),
-    *(DjangoAlias, DjangoWithAtomicRequests, DjangoWithoutAutocommit),
+    *(DjangoAlias, DjangoWithAtomicRequests, DjangoWithoutAutocommit, DjangoAliasInAsyncView),
 ]
 ON_SQLITE = [
     Sqlite3,
     Sqlite3Shared,
     Sqlite3AlwaysInTransaction,
     Sqlite3OnTheLoop,
+    Sqlite3InAsyncFlask,
     Aiosqlite,
     *ON_BOTH,
 ]
 ON_POSTGRES = [
     *(Psycopg, PsycopgShared, PsycopgAsync, PsycopgPool, PsycopgPoolOnTheLoop, PsycopgAsyncPool),
-    *(EngineOnPsycopg2, AsyncpgEngine, AsyncpgSessionmaker, *ON_BOTH),
+    *(PsycopgAsyncPoolInDjango, EngineOnPsycopg2, AsyncpgEngine, AsyncpgSessionmaker, *ON_BOTH),
 ]
 ON_PGBOUNCER = [Psycopg, PsycopgPool, PsycopgAsyncPool, Sessionmaker, AsyncpgEngine, DjangoAlias]

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use hookstamp::handled::Ending;
 use hookstamp::receipt::{self, Action, Report};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -97,6 +98,17 @@ impl Job {
 
     fn returned(&self, status: Option<u16>) -> Next {
         self.advance(Report::Returned(status))
+    }
+
+    fn transacted(
+        &self,
+        py: Python<'_>,
+        ending: &str,
+        note: Option<&str>,
+        status: Option<u16>,
+    ) -> PyResult<Next> {
+        let ending = Ending::parse(ending).or_raise(py)?;
+        Ok(Next(self.machine().transacted(ending, note, status)))
     }
 
     fn failed(&self) -> Next {

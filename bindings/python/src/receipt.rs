@@ -83,6 +83,8 @@ impl Receiver {
             store: match store {
                 None => StoreKind::None,
                 Some("embedded") => StoreKind::Embedded,
+                Some("sqlite") => StoreKind::Database { is_shared: false },
+                Some("postgresql") => StoreKind::Database { is_shared: true },
                 Some(_) => StoreKind::Shared,
             },
             has_scope,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::failure::Failure;
 use super::statements::{self, Claim, PRUNE_LIMIT};
 use super::{FORMAT_VERSION, Upkeep};
-use crate::Result;
 use crate::generate::random;
 use crate::receipt::STORE_TIMEOUT_SECONDS;
 use crate::sql::{Dialect, Row, Statement, Value};
+use crate::{Error, Result};
 
 /// After a restart, every connection of a pool is dead, and each takes one try to find out.
 const MAX_RECONNECTIONS: u32 = 100;
@@ -78,6 +78,14 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// The ending with this name.
+    pub fn parse(name: &str) -> Result<Self> {
+        [Self::Committed, Self::Done, Self::Busy, Self::RolledBack, Self::Down]
+            .into_iter()
+            .find(|ending| ending.as_str() == name)
+            .ok_or_else(|| Error::argument("no transaction ends that way"))
+    }
+
     /// `committed`, `done`, `busy`, `rolled_back` or `down`.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -285,7 +293,7 @@ impl Transaction {
                 None => return retry(true, 0),
                 Some(Ok(())) => (Ending::Down, message.into()),
                 Some(Err(why)) => {
-                    let fix = "run the SQL that `hookstamp schema` prints";
+                    let fix = "run the SQL from database_schema (in Node, databaseSchema)";
                     (Ending::Down, format!("hookstamp_handled cannot be made, so {fix}: {why}"))
                 }
             },

@@ -83,6 +83,18 @@ impl Job {
         )
     }
 
+    pub(super) fn rolled_back(&self, why: &str) -> Answer {
+        let log = Log::error(self.about(&format!("was rolled back ({})", one_line(why))));
+        Answer::handler_failed(&self.scheme, log.clone()).unwrap_or_else(|| {
+            Answer::text(500, "handler_failed", log.noting_retries(&self.scheme))
+                .fitted_to(&self.scheme)
+        })
+    }
+
+    pub(super) fn warning(&self, detail: &str) -> Log {
+        Log::warning(self.about(&format!("was handled, but {}", one_line(detail))))
+    }
+
     pub(super) fn failure(&self) -> Log {
         let what = match self.state {
             State::Acknowledged => {
@@ -109,17 +121,18 @@ impl Job {
             StoreKind::Inbox => "inbox",
             _ => "store",
         };
-        let detail: String = detail
-            .chars()
-            .take(MAX_DETAIL_CHARS)
-            .map(|character| if character.is_control() { ' ' } else { character })
-            .collect();
+        let detail = one_line(detail);
         Log::error(self.about(&format!("{effect}: the {keeper} failed ({detail})")))
     }
 
     fn about(&self, what: &str) -> String {
         about(&self.scheme, self.name.as_deref(), what)
     }
+}
+
+fn one_line(detail: &str) -> String {
+    let plain = |character: char| if character.is_control() { ' ' } else { character };
+    detail.chars().take(MAX_DETAIL_CHARS).map(plain).collect()
 }
 
 /// A sentence for the log, with the event as its subject.

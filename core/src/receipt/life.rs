@@ -6,6 +6,7 @@ use super::{
     Answer, ClaimState, Job, Level, Log, STORE_TIMEOUT_SECONDS, Step, StoreKind, is_success,
 };
 use crate::Result;
+use crate::handled::Ending;
 
 /// What a language is to do next.
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub enum Action {
     /// Call the handler.
     Handle,
     /// Call the handler in a transaction that commits with the ticket's key, if there is a ticket.
+    /// Its end goes to [`Job::transacted`].
     Transact,
     /// Save the request in the inbox.
     Save,
@@ -142,6 +144,24 @@ impl Job {
             (Stepping(Step::Claim | Step::Done), Failed) | (_, Cancelled) => self.abandon(),
 
             _ => Action::Continue.into(),
+        }
+    }
+
+    /// Takes in how the transaction ended, with its note and the handler's own status, if any.
+    pub fn transacted(&mut self, ending: Ending, note: Option<&str>, status: Option<u16>) -> Next {
+        match (ending, note) {
+            _ if self.state != State::Transacting => Action::Continue.into(),
+            (Ending::Committed, _) => Next {
+                log: note.map(|it| self.warning(it)),
+                ..self.advance(Report::Returned(status))
+            },
+            (Ending::Done | Ending::Busy, _) => self.claimed(ending.as_str().as_bytes()),
+            (Ending::Down, _) => self.unavailable(note.unwrap_or_default()),
+            (Ending::RolledBack, None) if status.is_some_and(|it| !is_success(it)) => self.fail(),
+            // The handler thinks that it has succeeded, so its answer must not leave.
+            (Ending::RolledBack, _) => {
+                self.enter(State::Over, self.rolled_back(note.unwrap_or("its handler failed")))
+            }
         }
     }
 

@@ -4,7 +4,8 @@ The code is written once, as coroutines. With a blocking driver they never suspe
 runs them without an event loop. A driver's module is imported only once its library is in use.
 """
 
-from .link import DatabaseFailure, blocking
+from .._life import run_blocking as blocking
+from .link import DatabaseFailure
 from .recognise import open_database
 from .transaction import Database, Ending
 

@@ -1,7 +1,9 @@
 """A Django alias. The transaction is an `atomic` block, so the ORM is inside it."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
+from asgiref.sync import async_to_sync, sync_to_async
 from django.db import connections, transaction
 
 from .._native import Statement, WebhookConfigError
@@ -21,6 +23,7 @@ class DjangoDriver(Driver):
         if vendor not in ("postgresql", "sqlite"):
             raise WebhookConfigError(f"database must be PostgreSQL or SQLite, not {vendor}")
         self.dialect, self._alias = vendor, alias
+        self.off_loop = _off_loop
 
     async def connect(self, seconds: float, on_loop: bool) -> Link:
         return _Link(connections[self._alias])
@@ -33,6 +36,15 @@ class DjangoDriver(Driver):
         apart.connect()
         connection, apart.connection = apart.connection, None
         return connection
+
+
+def _off_loop(transact: Callable[..., Any], handle: Callable[..., Any]) -> Awaitable[Any]:
+    """The handler's async ORM calls come back to the thread that holds the transaction."""
+
+    async def awaited(db: object) -> Any:
+        return await handle(db)
+
+    return sync_to_async(lambda: transact(async_to_sync(awaited)))()
 
 
 class _Link(Link):

@@ -1,5 +1,6 @@
 """A function of the user's that returns a connection: a new one each time, or the same one."""
 
+import contextlib
 import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -47,12 +48,12 @@ class FunctionDriver(Driver):
     async def _connection(self, seconds: float, on_loop: bool) -> Any:
         if self._makes_new is None:
             # One caller at a time, or a function that caches could seem to make new connections.
-            end_turn = await take_turn(self._function, seconds, on_loop)
-            try:
+            with contextlib.ExitStack() as turns:
+                if on_loop:
+                    turns.callback(await take_turn(self._function, seconds, True))
+                turns.callback(await take_turn(self._function, seconds, False))
                 if self._makes_new is None:
                     return await self._first_connection(on_loop)
-            finally:
-                end_turn()
         return await self._call(on_loop)
 
     async def _first_connection(self, on_loop: bool) -> Any:

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import weakref
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from types import CoroutineType
 from typing import Any, Literal
 
@@ -82,6 +82,9 @@ class Driver:
     dialect: Dialect | None = None
     is_async: bool | None = False
     pool_size: int | None = None
+    # Given for a driver that refuses an event loop's thread. Calls the blocking `transact` and the
+    # async `handle`, each where it belongs.
+    off_loop: Callable[[Callable[..., Any], Callable[..., Any]], Awaitable[Any]] | None = None
 
     async def connect(self, seconds: float, on_loop: bool) -> Link:
         raise NotImplementedError
@@ -104,16 +107,6 @@ async def settle[T](result: T | Awaitable[T]) -> T:
     return await result if isinstance(result, CoroutineType) else result  # type: ignore[return-value]
 
 
-def blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
-    """Runs a coroutine that never suspends."""
-    try:
-        coroutine.send(None)
-    except StopIteration as stop:
-        return stop.value  # type: ignore[no-any-return]
-    coroutine.close()
-    raise RuntimeError("an async driver was used without an event loop")
-
-
 def fetch(cursor: Any, statement: Statement) -> Rows:
     """Runs a statement on a DB-API cursor of the `format` style, such as psycopg2's."""
     cursor.execute(*statement.render("format"))
@@ -128,13 +121,16 @@ def is_a(value: object, package: str, *names: str) -> bool:
     )
 
 
-_turns: weakref.WeakValueDictionary[tuple[int, bool], Any] = weakref.WeakValueDictionary()
+_turns: weakref.WeakValueDictionary[tuple[int, object], Any] = weakref.WeakValueDictionary()
 _turns_guard = threading.Lock()
 
 
 async def take_turn(shared: object, seconds: float, on_loop: bool) -> Callable[[], None]:
-    """Waits for sole use of an object, and returns the function that ends it."""
-    key = id(shared), on_loop
+    """Waits for sole use of an object, and returns the function that ends it.
+
+    The rivals are this loop's other tasks, or else other threads.
+    """
+    key = id(shared), asyncio.get_running_loop() if on_loop else None
     with _turns_guard:
         lock = _turns.setdefault(key, asyncio.Lock() if on_loop else threading.Lock())
     if on_loop:

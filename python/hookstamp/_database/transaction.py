@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from .._life import run_blocking
 from .._native import STORE_TIMEOUT_SECONDS, Ticket, Upkeep, WebhookConfigError
 from .line import Line, open_line
-from .link import DatabaseFailure, Dialect, Driver, Link, Rows, blocking, do_nothing, take_turn
+from .link import DatabaseFailure, Dialect, Driver, Link, Rows, do_nothing, take_turn
 
 # The database's own timeout comes first, and tells a busy key from a dead server.
 _SILENCE_SECONDS = STORE_TIMEOUT_SECONDS + 1
@@ -56,12 +58,21 @@ class Database:
         async def handle_now(db: Any) -> bool:
             return handle(db)
 
-        return blocking(self._run(ticket, handle_now, None))
+        return run_blocking(self.transact_alone(ticket, handle_now))
+
+    async def transact_alone(
+        self, ticket: Ticket | None, handle: Callable[[Any], Awaitable[bool]]
+    ) -> Ending:
+        """`transact`, for a thread that serves nobody else. Only `handle` can suspend."""
+        return await self._run(ticket, handle, None)
 
     async def transact_async(
         self, ticket: Ticket | None, handle: Callable[[Any], Awaitable[bool]]
     ) -> Ending:
         """`transact`, for an event loop."""
+        if (off_loop := self._driver.off_loop) is not None:
+            ending: Ending = await off_loop(partial(self.transact, ticket), handle)
+            return ending
         try:
             async with asyncio.timeout(_SILENCE_SECONDS) as silence:
                 return await self._run(ticket, handle, silence)
