@@ -30,7 +30,8 @@ class Watch:
         if self._watches is not None:
             return
         await self._report(response)
-        close, sent = self._request.close, []
+        close = self._request.close
+        sent: list[int] = []
 
         def close_and_check() -> None:
             close()

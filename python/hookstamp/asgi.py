@@ -219,7 +219,7 @@ def _own_response(job: Job, result: object, injected: dict[str, Any]) -> Respons
         raise WebhookConfigError(f"a handler cannot stream its response: {UNFINISHED}")
     if isinstance(result, Response):
         return result
-    response = None if result is None else JSONResponse(_jsonable(result))
+    response: Response | None = None if result is None else JSONResponse(_jsonable(result))
     # FastAPI lets a handler set the status and headers on a `response: Response` parameter.
     for value in injected.values():
         if isinstance(value, Response):

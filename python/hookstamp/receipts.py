@@ -110,7 +110,7 @@ class _Receipts:
 class Receipts(_Receipts):
     """The adapters' duplicate rules. A store that is down raises its own error: answer 503."""
 
-    _steps_for = blocking_steps
+    _steps_for = staticmethod(blocking_steps)
 
     def claim(self, delivery: Delivery) -> Claim:
         """Takes the right to handle a delivery, if nobody has it."""
@@ -132,7 +132,7 @@ class Receipts(_Receipts):
 class AsyncReceipts(_Receipts):
     """`Receipts` for asyncio, with any store."""
 
-    _steps_for = async_steps
+    _steps_for = staticmethod(async_steps)
 
     async def claim(self, delivery: Delivery) -> Claim:
         """Takes the right to handle a delivery, if nobody has it."""

@@ -27,7 +27,7 @@ async def done(result):
 
 
 class Place:
-    """A new SQLite file or an emptied PostgreSQL database, as somebody else's connection sees it."""
+    """A new SQLite file or an emptied PostgreSQL database, as another connection sees it."""
 
     def __init__(self, address):
         self.address, self.is_sqlite = str(address), "://" not in str(address)

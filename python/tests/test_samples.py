@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from hookstamp import Webhook, WebhookConfigError, describe_scheme, schemes
 from hookstamp.testing import signed_event
 
