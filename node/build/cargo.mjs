@@ -40,8 +40,7 @@ export function buildWasm() {
     const built = library(cargo("rustc", [...crate, ...form, shortPaths()], env), "hookstamp_js");
     execFileSync(generator, [built, GENERATED, name], { stdio: "inherit" });
     const module = join(GENERATED, `${name}_bg.wasm`);
-    // It takes seconds and saves a twentieth, which is worth it for the module that all programs carry.
-    if (features === "") execFileSync(process.execPath, [WASM_OPT, "-Oz", module, "-o", module]);
+    execFileSync(process.execPath, [WASM_OPT, "-Oz", module, "-o", module]);
     copyFileSync(module, wasmPath(name));
   }
 }

@@ -44,9 +44,12 @@ const typedArrayKind = Object.getOwnPropertyDescriptor(
 /** A view of the same memory if the value is bytes of any kind. */
 export function asBytes(value: unknown): Uint8Array | undefined {
   if (ArrayBuffer.isView(value)) {
-    if (typedArrayKind.call(value) === "Uint8Array") return value as Uint8Array;
-    // A buffer that was transferred away is empty, and cannot be viewed.
-    if (value.buffer.byteLength === 0) return NO_BYTES;
+    const isUint8 = typedArrayKind.call(value) === "Uint8Array";
+    if (isUint8 && (value as Uint8Array).length > 0) return value as Uint8Array;
+    // A buffer that was transferred away or has shrunk can be neither viewed nor copied.
+    const { detached, resizable } = value.buffer as ArrayBuffer;
+    if (detached || (isUint8 && resizable)) return NO_BYTES;
+    if (isUint8) return value as Uint8Array;
     return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   }
   const kind = kindOf(value);

@@ -2,8 +2,9 @@
 
 WITH_WASM := scripts/with-rust-target wasm32-unknown-unknown
 
-# The tests of the Node package that need neither the addon nor a server.
-WASM_TESTS := $(patsubst %,node/test/%.test.mjs,vectors webhook drop-in providers properties runtime)
+# The tests of the Node package that need no SQLite.
+WASM_TESTS := $(patsubst %,node/test/%.test.mjs,vectors webhook drop-in providers properties runtime \
+	events handshakes scenarios)
 
 .PHONY: wasm
 wasm: node-modules
@@ -15,7 +16,7 @@ lint-wasm:
 
 TEST += test-wasm
 test-wasm: wasm
-	HOOKSTAMP_BACKEND=wasm node --test --test-reporter=spec node/test/wasm/*.test.mjs $(WASM_TESTS)
+	HOOKSTAMP_BACKEND=wasm scripts/with-redis node --test --test-reporter=spec node/test/wasm/*.test.mjs $(WASM_TESTS)
 
 BENCH += bench-wasm
 bench-wasm: wasm bench-payloads

@@ -1,7 +1,7 @@
 // The larger WebAssembly module, which has everything.
 
 import * as full from "../../generated/hookstamp-full.js";
-// @ts-expect-error The build points this at the module, in the form that each platform wants.
+// The build points this at the module, in the form that each platform wants.
 import module from "../../generated/hookstamp-full_bg.wasm";
 
 full.initSync({ module });

@@ -1,7 +1,7 @@
 // The smaller WebAssembly module, which verifies and signs.
 
 import * as core from "../../generated/hookstamp.js";
-// @ts-expect-error The build points this at the module, in the form that each platform wants.
+// The build points this at the module, in the form that each platform wants.
 import module from "../../generated/hookstamp_bg.wasm";
 import type { Addon } from "./native.js";
 

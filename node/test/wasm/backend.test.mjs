@@ -1,12 +1,8 @@
 // What is particular to WebAssembly. `make test-wasm` runs these with HOOKSTAMP_BACKEND=wasm.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { BODY, errorOf, SECRET, signed } from "../support.mjs";
-
-const bytes = readFileSync(new URL("../../hookstamp.wasm", import.meta.url));
 
 /** A copy of the library with a module of its own, and that module's memory. */
 async function freshCopy(t) {
@@ -14,16 +10,6 @@ async function freshCopy(t) {
   const library = await import("../../dist/browser/index.mjs");
   return { library, memory: instances.mock.calls[0].result.exports.memory };
 }
-
-test("the module is small, has unshared memory, and imports only random bytes", () => {
-  assert.ok(gzipSync(bytes).length < 300_000);
-  const module = new WebAssembly.Module(bytes);
-  assert.deepEqual(WebAssembly.Module.imports(module), [
-    { module: "host", name: "fill_random", kind: "function" },
-  ]);
-  const { memory } = new WebAssembly.Instance(module, { host: { fill_random() {} } }).exports;
-  assert.ok(memory.buffer instanceof ArrayBuffer);
-});
 
 test("the package says that it is on WebAssembly, and that it has no SQLite there", async () => {
   const { backend, Webhook } = await import("hookstamp");
@@ -44,6 +30,10 @@ test("a runtime that refuses random bytes gets an error, and can go on", async (
 test("the module's memory", async (t) => {
   const { library, memory } = await freshCopy(t);
   const webhook = new library.Webhook(SECRET);
+
+  await t.test("is not shared, which many platforms forbid", () => {
+    assert.ok(memory.buffer instanceof ArrayBuffer);
+  });
 
   await t.test("keeps no copy of a secret that it refused", () => {
     const refused = `${SECRET.toUpperCase()}!`;

@@ -11,5 +11,6 @@ const worker :Workerd.Worker = (
   modules = [
     (name = "out.mjs", esModule = embed "out.mjs"),
     (name = "hookstamp.wasm", wasm = embed "hookstamp.wasm"),
+    (name = "hookstamp-full.wasm", wasm = embed "hookstamp-full.wasm"),
   ],
 );
