@@ -9,6 +9,7 @@ from ._native import (
     Delivery,
     Diagnosis,
     EmptyWebhookSecretError,
+    Entry,
     KeyPair,
     RetryDecision,
     RetryPolicy,
@@ -29,6 +30,8 @@ from ._native import (
 from .webhooks import WebhookAsymmetric, WebhookAsymmetricSigner
 
 # These need asyncio, which is slow to import.
+lazy from ._inbox.handling import GiveUp
+lazy from ._inbox.inbox import Inbox
 lazy from .receipts import AsyncReceipts, Claim, Receipts
 
 __all__ = [
@@ -38,6 +41,9 @@ __all__ = [
     "Delivery",
     "Diagnosis",
     "EmptyWebhookSecretError",
+    "Entry",
+    "GiveUp",
+    "Inbox",
     "KeyPair",
     "Receipts",
     "RetryDecision",

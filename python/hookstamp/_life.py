@@ -92,5 +92,5 @@ def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
     raise AssertionError("a blocking route awaited something")
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -25,9 +25,10 @@ from ._steps import NO_STEPS, Steps, blocking_steps
 from ._stores import OpenStore, SharedStore, StoreArgument, open_store, store_kind
 from ._url import plain_path
 lazy from ._database.route import RouteDatabase
+lazy from ._inbox.inbox import Inbox
 
 type Handler = Callable[..., Any]
-type Handlers = Handler | Mapping[str, Handler]
+type Handlers = Handler | Mapping[str, Handler] | Inbox
 type Source = Webhook | Callable[[Any], Webhook | Awaitable[Webhook | None] | None]
 type Duration = float | timedelta
 
@@ -37,6 +38,7 @@ class Options(TypedDict, total=False):
 
     store: StoreArgument | None
     database: Any
+    source: str | None
     scope: str | Callable[[Any], str] | None
     key: Callable[[Delivery], str] | None
     events: Sequence[str] | None
@@ -60,12 +62,14 @@ class Route:
 
     def __init__(
         self,
-        source: Source,
+        webhook: Source,
         handlers: Handlers,
         steps_for: Callable[[OpenStore], Steps],
+        /,
         *,
         store: StoreArgument | None = None,
         database: object = None,
+        source: str | None = None,
         scope: str | Callable[[Any], str] | None = None,
         key: Callable[[Delivery], str] | None = None,
         events: Sequence[str] | None = None,
@@ -78,7 +82,7 @@ class Route:
         body_timeout: float = BODY_TIMEOUT_SECONDS,
         logger: logging.Logger | None = None,
     ) -> None:
-        if not isinstance(source, Webhook) and not callable(source):
+        if not isinstance(webhook, Webhook) and not callable(webhook):
             raise WebhookConfigError(
                 "the first argument must be a Webhook, or a function from the request to one"
             )
@@ -95,12 +99,22 @@ class Route:
         if database is not None and store is not None:
             raise WebhookConfigError("database takes the place of store: pass one of them")
 
+        inbox = None
+        if isinstance(handlers, Inbox):
+            inbox, handlers = handlers, _never_called
+            _refuse_beside_inbox(store=store, database=database, lease=lease, retention=retention)
+        elif source is not None:
+            raise WebhookConfigError(
+                "source= names a route's events in an inbox, and there is none"
+            )
+
         self.database = None if database is None else RouteDatabase(database, scope is not None)
+        kind = store_kind(store) if self.database is None else self.database.kind
         self.receiver = Receiver(
-            store=store_kind(store) if self.database is None else self.database.kind,
+            store="inbox" if inbox else kind,
             has_scope=scope is not None,
             has_key=key is not None,
-            has_tenants=not isinstance(source, Webhook),
+            has_tenants=not isinstance(webhook, Webhook),
             events=list(handlers) if isinstance(handlers, Mapping) else events,
             trust_headers=trust_headers,
             lease=lease,
@@ -108,7 +122,7 @@ class Route:
             public_url=public_url,
             verify_token=verify_token,
         )
-        only_webhook = source if isinstance(source, Webhook) else None
+        only_webhook = webhook if isinstance(webhook, Webhook) else None
         if only_webhook is not None:
             self.receiver.check(only_webhook)
         self.may_want_final_status = self.receiver.may_want_final_status(only_webhook)
@@ -126,10 +140,14 @@ class Route:
             has_loop = steps_for is not blocking_steps
             self.database.check(can_await=has_loop and all(map(is_async, self.handlers)))
 
-        self.source = source
+        # Last, since a route that fails to start must not take up its source.
+        self.saving = None
+        if inbox is not None:
+            self.saving = inbox._route(only_webhook, source, scope is not None, trust_headers)
+        self.source = webhook
         self.body_timeout = body_timeout
         self.on_verification_token = on_verification_token
-        self._only_handler = None if isinstance(handlers, Mapping) else handlers
+        self._only_handler = None if inbox or isinstance(handlers, Mapping) else handlers
         self._scope, self._key = scope, key
         self._logger = logger or logging.getLogger("hookstamp")
         opened = None if store is None else open_store(store)
@@ -158,17 +176,37 @@ class Route:
             )
         return found
 
-    def begin(self, job: Job, request: object, parameters: Iterable[tuple[object, object]]) -> Life:
-        """Calls the user's `scope` and `key`. `parameters` is as for `plain_path`."""
-        scope, key = self._scope, self._key
+    def begin(
+        self,
+        job: Job,
+        request: object,
+        params: Mapping[str, object],
+        spellings: Iterable[tuple[object, object]],
+    ) -> Life:
+        """Calls the user's `scope` and `key`. `spellings` is `params`, for `plain_path`."""
+        scope = self._scope
         if callable(scope):
             scope = require_text("scope", scope(request))
-        elif self._has_default_scope and (path := plain_path(job.target, parameters)) is not None:
+        elif self._has_default_scope and (path := plain_path(job.target, spellings)) is not None:
             scope = default_scope(job.webhook, path)
-        first = job.start(scope, None if key is None else require_text("key", key(job.delivery)))
+        key = None if self._key is None else require_text("key", self._key(job.delivery))
+        if self.saving is not None:
+            return self.saving.life(job, request, params, (scope, key), self.log)
+        first = job.start(scope, key)
         if self.database is not None:
             return self.database.life(job, first, self.log)
         return Life(job, first, self._steps, self.log)
+
+
+def _never_called(delivery: Delivery) -> None:
+    raise AssertionError("a route that saves into an inbox calls no handler")
+
+
+def _refuse_beside_inbox(**options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            fix = "it skips repeats itself" if name == "store" else f"pass {name}= to the Inbox"
+            raise WebhookConfigError(f"a route that saves into an inbox takes no {name}: {fix}")
 
 
 def view_or_decorator(make_view: Callable[[Handlers], Handler], handlers: Handlers | None) -> Any:

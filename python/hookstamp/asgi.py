@@ -46,6 +46,8 @@ def webhook(source: Source, handlers: Handlers, /, **options: Unpack[Options]) -
 def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpack[Options]) -> Any:
     """Decorates `handler(delivery, ...)`, or makes an endpoint of a dict of them by event type.
 
+    An Inbox in place of the handlers saves each event for its own handlers.
+
     `source` is a Webhook, or a function from the request to one. After the delivery, a handler may
     name `request`, path parameters and FastAPI dependencies. It returns None for the scheme's
     success status, a Response, or data to send as JSON.
@@ -100,7 +102,7 @@ def _make_endpoint(route: Route) -> Endpoint:
             return _own_response(job, await handler(delivery, **arguments), injected)
 
         parameters = ((it, injected.get(name, it)) for name, it in request.path_params.items())
-        life = route.begin(job, request, parameters)
+        life = route.begin(job, request, request.path_params, parameters)
         is_settled_later = not job.wants_final_status or _asgi_watch.watch(request.scope, life)
         if take_thread[job.handler]:
             outcome = await run_in_threadpool(lambda: run_blocking(life.run(handle)))

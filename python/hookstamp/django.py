@@ -45,6 +45,8 @@ def webhook(source: Source, handlers: Handlers, /, **options: Unpack[Options]) -
 def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpack[Options]) -> Any:
     """Decorates `handler(delivery, request, ...)`, or makes a view of a dict of them by event type.
 
+    An Inbox in place of the handlers saves each event for its own handlers.
+
     `source` is a Webhook, or a function from the request to one. A handler returns None for the
     scheme's success status, or a response. The view is async if any handler is.
     """
@@ -102,7 +104,8 @@ def _awaited(
                 return _own_response(await handler(delivery, request, *args, **kwargs))
             return _own_response(await handler(delivery))
 
-        life = route.begin(job, request, ((None, value) for value in kwargs.values()))
+        params = kwargs or {str(position): value for position, value in enumerate(args)}
+        life = route.begin(job, request, params, ((None, value) for value in kwargs.values()))
         watch = _django_watch.Watch(life, request, is_on_loop) if job.wants_final_status else None
         if take_thread[job.handler]:
             outcome = await sync_to_async(lambda: run_blocking(life.run(handle)))()

@@ -1,6 +1,7 @@
 """A Flask view that verifies webhooks, skips repeats and loses none."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from io import BytesIO
 from typing import Any, Unpack, overload
@@ -25,6 +26,7 @@ from ._route import (
 )
 from ._steps import blocking_steps
 from ._url import with_prefix, wsgi_target
+lazy from ._inbox.frameworks import Frameworks
 
 __all__ = ["webhook"]
 
@@ -47,6 +49,8 @@ def webhook(source: Source, /, **options: Unpack[Options]) -> Callable[[Handler]
 def webhook(source: Source, handlers: Handlers, /, **options: Unpack[Options]) -> View: ...
 def webhook(source: Source, handlers: Handlers | None = None, /, **options: Unpack[Options]) -> Any:
     """Decorates `handler(delivery, **view_args)`, or makes a view of a dict of them by event type.
+
+    An Inbox in place of the handlers saves each event for its own handlers.
 
     `source` is a Webhook, or a function from the request to one. A handler returns None for the
     scheme's success status, or anything that a Flask view may return.
@@ -103,7 +107,7 @@ def _make_view(route: Route) -> View:
                 result = await result
             return None if result is None else _own_response(app, result)
 
-        life = route.begin(job, request, ((None, value) for value in view_args.values()))
+        life = route.begin(job, request, view_args, ((None, value) for value in view_args.values()))
         watch = _Watch(life, context) if job.wants_final_status else None
         if are_awaited[job.handler]:
             outcome: Response | Answer = app.ensure_sync(life.run)(handle)
@@ -114,7 +118,24 @@ def _make_view(route: Route) -> View:
             watch.until_torn_down(response.status_code, route.has_users_own_store)
         return response
 
+    if route.saving is not None:
+        vars(view)["required_methods"] = _Registration(route.saving.frameworks)
     return route.name(view)
+
+
+class _Registration:
+    """Tells an inbox which app its handlers belong to, also in a worker that serves no request.
+
+    Flask has no hook for a new route, but `add_url_rule` iterates over a view's `required_methods`.
+    """
+
+    def __init__(self, frameworks: Frameworks) -> None:
+        self._frameworks = frameworks
+
+    def __iter__(self) -> Iterator[str]:
+        if isinstance(app := sys._getframe(1).f_locals.get("self"), Flask):
+            self._frameworks.flask_app = app
+        return iter(())
 
 
 class _Watch:

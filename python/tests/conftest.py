@@ -2,6 +2,7 @@ import contextlib
 
 import django
 import frameworks
+import inboxes
 import pytest
 from django.conf import settings
 from local_servers import PgBouncer, PostgresServer, RedisServer
@@ -59,3 +60,11 @@ def site(request, make_site):
 @pytest.fixture
 def database(tmp_path):
     return tmp_path / "hooks.db"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def make_inbox(request, tmp_path):
+    """Every inbox that it makes has the same entries, as if each were in a process of its own."""
+    url = request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+    with inboxes.Maker(tmp_path, url) as make:
+        yield make

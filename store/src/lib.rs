@@ -37,7 +37,7 @@ use database::Database;
 pub use error::StoreError;
 #[cfg(feature = "postgres")]
 pub use inbox::PostgresInbox;
-pub use inbox::{Listener, SqliteInbox};
+pub use inbox::{SqliteInbox, Watch};
 
 /// An open store. Clones share one connection.
 #[derive(Clone, Debug)]

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use hookstamp::{Event, Scheme, escape};
+use hookstamp::{Event, Scheme, escape, inbox};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple, PyType};
-use pyo3::{PyTraverseError, PyVisit};
+use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::arguments::{self, Argument};
 use crate::body::Body;
+use crate::errors::OrRaise;
+use crate::inbox::entry;
 use crate::json;
 
 /// An authentic, fresh request. Its body is parsed only when asked for.
@@ -45,6 +47,12 @@ pub(crate) struct Delivery {
     /// In an inbox, the scope that the event was saved under.
     #[pyo3(get)]
     scope: Option<Py<PyAny>>,
+    /// In an inbox, the route's parameters.
+    #[pyo3(get)]
+    params: Option<Py<PyAny>>,
+    /// In an inbox, the request's query as it was sent, without credentials.
+    #[pyo3(get)]
+    query: Option<String>,
 }
 
 #[derive(Clone, Debug, FromPyObject, IntoPyObject, IntoPyObjectRef)]
@@ -69,6 +77,35 @@ impl Delivery {
         }
     }
 
+    /// The delivery in an inbox's entry.
+    pub(crate) fn of_entry(py: Python<'_>, entry: &inbox::Entry) -> PyResult<Self> {
+        let request = entry.stored().or_raise(py)?;
+        let inbox::Entry { id, event_type, topic, .. } = entry;
+        let body = PyBytes::new(py, &entry.body).into_any().unbind();
+        let bare = Self::of(body, request.scheme().or_raise(py)?);
+        Ok(Self {
+            stored: Some(Stored {
+                id: id.clone(),
+                event_type: event_type.clone(),
+                topic: topic.clone(),
+            }),
+            timestamp: request.timestamp,
+            secret_index: request.secret_index,
+            headers: Some(entry::headers(py, &request)?.unbind()),
+            attempt: Some(entry.attempts.into_py_any(py)?),
+            received_at: Some(entry::datetime(py, entry.received_at)?.unbind()),
+            scope: entry.scope.as_deref().map(|scope| scope.into_py_any(py)).transpose()?,
+            params: Some(entry::params(py, &request)?.unbind()),
+            query: Some(request.query),
+            ..bare
+        })
+    }
+
+    /// What an inbox's route needs of the check: the signed id, the time and the secret's position.
+    pub(crate) fn signed(&self) -> (Option<&str>, Option<i64>, usize) {
+        (self.header_id.as_deref(), self.timestamp, self.secret_index)
+    }
+
     pub(crate) fn with_headers(self, headers: Argument) -> Self {
         Self { headers: Some(headers.clone().unbind()), ..self }
     }
@@ -87,6 +124,8 @@ impl Delivery {
             attempt: None,
             received_at: None,
             scope: None,
+            params: None,
+            query: None,
         }
     }
 
@@ -105,7 +144,7 @@ impl Delivery {
     /// The arguments of `_restore` that make the same event.
     fn fields<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let Self { header_id, timestamp, secret_index, event_headers, stored, .. } = self;
-        let (body, scheme) = (self.body(py)?, self._scheme_source());
+        let (body, scheme) = (self.body(py)?, arguments::scheme_source(&self.scheme));
         (header_id, timestamp, secret_index, body, scheme, event_headers, stored).into_pyobject(py)
     }
 }
@@ -116,7 +155,7 @@ type Text<'py> = Option<Bound<'py, PyString>>;
 impl Delivery {
     /// The bytes that were signed.
     #[getter]
-    fn body<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+    pub(crate) fn body<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let source = self.source.bind(py);
         match source.cast::<PyBytes>() {
             Ok(bytes) => Ok(bytes.clone()),
@@ -166,28 +205,14 @@ impl Delivery {
         }
     }
 
-    /// The scheme as `_stored` takes it.
-    #[getter]
-    fn _scheme_source(&self) -> String {
-        arguments::scheme_source(&self.scheme)
-    }
-
     /// Parses the body, or its form's payload. Raises WebhookPayloadError if that is not JSON.
-    fn json<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    pub(crate) fn json<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         json::parse(py, &self.scheme.payload(Body::borrow(self.source.bind(py))?.as_bytes()))
     }
 
-    /// A copy that also holds what is given.
-    #[pyo3(signature = (*, headers=None, db=None, attempt=None, received_at=None, scope=None))]
-    fn _with(
-        &self,
-        py: Python<'_>,
-        headers: Option<Py<PyAny>>,
-        db: Option<Py<PyAny>>,
-        attempt: Option<Py<PyAny>>,
-        received_at: Option<Py<PyAny>>,
-        scope: Option<Py<PyAny>>,
-    ) -> Self {
+    /// A copy that also holds the transaction.
+    #[pyo3(signature = (*, db))]
+    fn _with(&self, py: Python<'_>, db: Py<PyAny>) -> Self {
         let held = |value: &Option<Py<PyAny>>| value.as_ref().map(|value| value.clone_ref(py));
         Self {
             header_id: self.header_id.clone(),
@@ -195,29 +220,15 @@ impl Delivery {
             stored: self.stored.clone(),
             source: self.source.clone_ref(py),
             scheme: self.scheme.clone(),
-            headers: headers.or_else(|| held(&self.headers)),
-            db: db.or_else(|| held(&self.db)),
-            attempt: attempt.or_else(|| held(&self.attempt)),
-            received_at: received_at.or_else(|| held(&self.received_at)),
-            scope: scope.or_else(|| held(&self.scope)),
+            headers: held(&self.headers),
+            db: Some(db),
+            attempt: held(&self.attempt),
+            received_at: held(&self.received_at),
+            scope: held(&self.scope),
+            params: held(&self.params),
+            query: self.query.clone(),
             ..*self
         }
-    }
-
-    /// The delivery in an inbox's entry.
-    #[staticmethod]
-    #[pyo3(signature = (scheme, body, *, id, topic, event_type=None, timestamp=None, secret_index=0))]
-    fn _stored(
-        scheme: Argument,
-        body: Py<PyBytes>,
-        id: Option<String>,
-        topic: Option<String>,
-        event_type: Option<String>,
-        timestamp: Option<i64>,
-        secret_index: usize,
-    ) -> PyResult<Self> {
-        let bare = Self::of(body.into_any(), arguments::scheme(Some(scheme))?);
-        Ok(Self { stored: Some(Stored { id, event_type, topic }), timestamp, secret_index, ..bare })
     }
 
     /// The delivery in a pickle.
@@ -225,6 +236,7 @@ impl Delivery {
     #[pyo3(signature = (
         header_id, timestamp, secret_index, body, scheme,
         event_headers=Vec::new(), stored=None, attempt=None, received_at=None, scope=None,
+        params=None, query=None,
     ))]
     #[allow(clippy::too_many_arguments)]
     fn _restore(
@@ -239,15 +251,18 @@ impl Delivery {
         attempt: Option<Py<PyAny>>,
         received_at: Option<Py<PyAny>>,
         scope: Option<Py<PyAny>>,
+        params: Option<Py<PyAny>>,
+        query: Option<String>,
     ) -> PyResult<Self> {
         let bare = Self::of(body.into_any(), arguments::scheme(Some(scheme))?);
         let event = Self { header_id, timestamp, secret_index, event_headers, stored, ..bare };
-        Ok(Self { attempt, received_at, scope, ..event })
+        Ok(Self { attempt, received_at, scope, params, query, ..event })
     }
 
     /// The headers stay behind, since they may hold credentials, and so does the transaction.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let arguments = self.fields(py)?.add((&self.attempt, &self.received_at, &self.scope))?;
+        let Self { attempt, received_at, scope, params, query, .. } = self;
+        let arguments = self.fields(py)?.add((attempt, received_at, scope, params, query))?;
         (py.get_type::<Self>().getattr("_restore")?, arguments).into_pyobject(py)
     }
 
@@ -273,7 +288,7 @@ impl Delivery {
 
     /// A framework's headers can lead back to the request, and so to the delivery.
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        [&self.headers, &self.db, &self.attempt, &self.received_at, &self.scope]
+        [&self.headers, &self.db, &self.attempt, &self.received_at, &self.scope, &self.params]
             .into_iter()
             .try_for_each(|held| visit.call(held))
     }

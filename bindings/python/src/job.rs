@@ -19,12 +19,12 @@ use crate::webhook::Webhook;
 #[pyclass(frozen, module = "hookstamp._native")]
 pub(crate) struct Job {
     #[pyo3(get)]
-    delivery: Py<Delivery>,
+    pub(crate) delivery: Py<Delivery>,
     #[pyo3(get)]
-    webhook: Py<Webhook>,
+    pub(crate) webhook: Py<Webhook>,
     /// The request's path and query.
     #[pyo3(get)]
-    target: Py<PyString>,
+    pub(crate) target: Py<PyString>,
     machine: Mutex<receipt::Job>,
 }
 

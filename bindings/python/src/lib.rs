@@ -8,6 +8,7 @@ mod diagnosis;
 mod errors;
 mod handled;
 mod headers;
+mod inbox;
 mod job;
 mod json;
 mod keys;
@@ -35,6 +36,11 @@ mod _native {
     use crate::diagnosis::Diagnosis;
     #[pymodule_export]
     use crate::handled::{Transaction, Upkeep, database_schema};
+    #[pymodule_export]
+    use crate::inbox::{
+        Bulk, Entries, Entry, Filter, InboxFile, InboxJob, InboxRoute, InboxRules, Query, Rows,
+        Worker,
+    };
     #[pymodule_export]
     use crate::job::{Job, Next};
     #[pymodule_export]

@@ -85,6 +85,7 @@ impl Receiver {
                 Some("embedded") => StoreKind::Embedded,
                 Some("sqlite") => StoreKind::Database { is_shared: false },
                 Some("postgresql") => StoreKind::Database { is_shared: true },
+                Some("inbox") => StoreKind::Inbox,
                 Some(_) => StoreKind::Shared,
             },
             has_scope,

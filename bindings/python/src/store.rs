@@ -94,6 +94,6 @@ impl SqliteStore {
     }
 }
 
-fn os_error(error: hookstamp_store::StoreError) -> PyErr {
+pub(crate) fn os_error(error: hookstamp_store::StoreError) -> PyErr {
     PyOSError::new_err(error.to_string())
 }

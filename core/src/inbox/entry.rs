@@ -1,11 +1,12 @@
 //! What the inbox keeps of an event.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Row, Value};
-use crate::{Error, Result, escape, json};
+use crate::{Error, Result, Scheme, escape, json};
 
 /// Where an entry is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -95,6 +96,26 @@ pub struct Stored {
     pub params: serde_json::Map<String, serde_json::Value>,
 }
 
+impl Stored {
+    /// The scheme that the request was verified under.
+    pub fn scheme(&self) -> Result<Scheme> {
+        match self.scheme.starts_with('{') {
+            true => Scheme::from_json(&self.scheme),
+            false => Scheme::named(&self.scheme),
+        }
+    }
+
+    /// The headers, with the lines of a repeated one joined.
+    pub fn joined_headers(&self) -> BTreeMap<&str, String> {
+        let mut joined = BTreeMap::<_, String>::new();
+        for (name, value) in &self.headers {
+            let add = |known: &mut String| known.extend([", ", value]);
+            joined.entry(name.as_str()).and_modify(add).or_insert_with(|| value.clone());
+        }
+        joined
+    }
+}
+
 /// A saved event. Times are Unix milliseconds, on the store's clock.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -159,10 +180,15 @@ impl Entry {
         digits.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(0)
     }
 
-    /// A sentence for the log, with the entry as its subject.
-    pub(super) fn about(&self, what: impl std::fmt::Display) -> String {
+    /// What the log calls it.
+    pub fn subject(&self) -> String {
         let id = self.id.as_ref().map(|id| format!(" ({})", escape(id.as_bytes())));
-        format!("{} inbox entry {}{} {what}", self.source, self.number, id.unwrap_or_default())
+        format!("{} inbox entry {}{}", self.source, self.number, id.unwrap_or_default())
+    }
+
+    /// A sentence for the log.
+    pub(super) fn about(&self, what: impl std::fmt::Display) -> String {
+        format!("{} {what}", self.subject())
     }
 }
 

@@ -4,33 +4,67 @@
 //! the user's inotify instances are used up, a worker asks SQLite every few milliseconds.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::connection::Connection;
 use crate::StoreError;
 use crate::connections::Slot;
+use crate::error::Fault;
 pub(super) use bell::ring;
 
 const POLL: Duration = Duration::from_millis(5);
 
-/// Waits for saves.
+/// How long a watch's thread may outlive it, if the ring that should end it fails.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// A thread that reports saves, until this is dropped.
 #[derive(Debug)]
-pub struct Listener {
+pub struct Watch(Arc<Listener>);
+
+impl Watch {
+    pub(super) fn new(path: &Path, report: impl Fn() + Send + 'static) -> Result<Self, StoreError> {
+        let listener = Arc::new(Listener::new(path)?);
+        let watched = Arc::clone(&listener);
+        let listen = move || {
+            while !watched.is_closed.load(Ordering::Relaxed) {
+                if watched.wait(LINGER) {
+                    report();
+                }
+            }
+        };
+        let thread = std::thread::Builder::new().name("hookstamp-watch".to_owned()).spawn(listen);
+        thread.map_err(|io| StoreError::new(path, Fault::Io(io)))?;
+        Ok(Self(listener))
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.0.is_closed.store(true, Ordering::Relaxed);
+        ring(self.0.slot.path());
+    }
+}
+
+#[derive(Debug)]
+struct Listener {
     bell: Option<bell::Bell>,
     slot: Slot<Connection>,
     version: AtomicI64,
+    is_closed: AtomicBool,
 }
 
 impl Listener {
-    pub(super) fn new(path: &Path) -> Result<Self, StoreError> {
+    fn new(path: &Path) -> Result<Self, StoreError> {
         let slot = Slot::new(path, |path| Connection::open(path, false))?;
-        Ok(Self { bell: bell::Bell::new(path), slot, version: AtomicI64::new(-1) })
+        let (version, is_closed) = (AtomicI64::new(-1), AtomicBool::new(false));
+        Ok(Self { bell: bell::Bell::new(path), slot, version, is_closed })
     }
 
     /// Blocks until there may be something new since the last call, or `timeout` has passed.
     /// Says which.
-    pub fn wait(&self, timeout: Duration) -> bool {
+    fn wait(&self, timeout: Duration) -> bool {
         if let Some(bell) = &self.bell {
             return bell.wait(timeout);
         }
@@ -45,11 +79,6 @@ impl Listener {
             }
         }
         false
-    }
-
-    /// Ends a [`Listener::wait`] early, where that can be done.
-    pub fn interrupt(&self) {
-        ring(self.slot.path());
     }
 }
 
@@ -120,9 +149,10 @@ mod tests {
     #[test]
     fn a_listener_hears_a_save_once_with_or_without_inotify() {
         let folder = tempfile::tempdir().unwrap();
-        let inbox = SqliteInbox::open(folder.path().join("inbox.db")).unwrap();
-        let polling = Listener { bell: None, ..inbox.listener().unwrap() };
-        for listener in [polling, inbox.listener().unwrap()] {
+        let path = folder.path().join("inbox.db");
+        let inbox = SqliteInbox::open(&path).unwrap();
+        let polling = Listener { bell: None, ..Listener::new(&path).unwrap() };
+        for listener in [polling, Listener::new(&path).unwrap()] {
             while listener.wait(POLL * 4) {}
             inbox.run(&Query::save(Vec::new())).unwrap();
             assert!(listener.wait(Duration::from_secs(30)));

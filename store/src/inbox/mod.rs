@@ -19,7 +19,7 @@ use crate::error::Fault;
 use crate::file::unix_milliseconds;
 use commits::Commits;
 use connection::Connection;
-pub use listener::Listener;
+pub use listener::Watch;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresInbox;
 
@@ -73,9 +73,9 @@ impl SqliteInbox {
         self.run_until(deadline(), query, || now)
     }
 
-    /// Hears of what any process on this host saves from now on.
-    pub fn listener(&self) -> Result<Listener, StoreError> {
-        Listener::new(self.0.writer.path())
+    /// Calls `report`, on a thread of its own, whenever a process on this host may have saved.
+    pub fn watch(&self, report: impl Fn() + Send + 'static) -> Result<Watch, StoreError> {
+        Watch::new(self.0.writer.path(), report)
     }
 
     fn run_until(

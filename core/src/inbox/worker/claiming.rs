@@ -46,8 +46,9 @@ impl Worker {
         let times = &self.times;
         let retry = times.retries.first().copied().unwrap_or(u64::MAX);
         let due = times.sweep.min(times.poll).min(times.prune).min(retry);
-        if now < times.claim && self.sources.iter().any(|source| source.may_have_more()) {
-            return Err(due.min(times.claim));
+        let claim = times.claim.max(times.rest);
+        if now < claim && self.sources.iter().any(|source| source.may_have_more()) {
+            return Err(due.min(claim));
         }
         self.claim().ok_or(due)
     }

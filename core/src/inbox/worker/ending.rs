@@ -22,6 +22,12 @@ const STALE: u64 = SECOND;
 /// A retry that is further off than this is left to the sweeps.
 const SOON: u64 = 10 * SECOND;
 
+/// How long a worker claims nothing once its handlers' database has failed.
+const REST: u64 = SECOND / 2;
+
+/// Such failures that follow one another within this long are one outage, with one line in the log.
+const QUIET: u64 = 10 * SECOND;
+
 const MAX_ERROR_CHARS: usize = 4000;
 const MAX_LOGGED_CHARS: usize = 300;
 
@@ -38,6 +44,10 @@ impl Worker {
     pub fn finish(&mut self, id: u64, outcome: Outcome, now: u64) {
         let Some(started_at) = self.held.get(&id).and_then(|held| held.started_at) else { return };
         let Some(held) = self.release(id) else { return };
+        // A drain has to end, so there it is a failure like any other.
+        if let (Outcome::Unstarted(error), Mode::Serve) = (&outcome, self.mode) {
+            return self.postpone(&held, error, now);
+        }
         self.handled += 1;
         self.sources[held.source]
             .note_finished(now.saturating_sub(started_at), held.entry.body.len());
@@ -46,9 +56,26 @@ impl Worker {
                 let due_in = Some(self.extra_retention(&held.entry).cast_signed());
                 self.push_ending(Change { due_in, error: None, ..held.change(Status::Done) });
             }
-            Outcome::Failed(error) => self.fail(&held, &error, u64::MAX),
+            Outcome::Failed(error) | Outcome::Unstarted(error) => {
+                self.fail(&held, &error, u64::MAX)
+            }
             Outcome::GaveUp(error) => self.bury(&held, held.change(Status::Dead), &error),
         }
+    }
+
+    /// The fault is not the entry's, so it costs no attempt. The worker rests, or it would race
+    /// through the whole queue.
+    fn postpone(&mut self, held: &Held, error: &str, now: u64) {
+        if now >= self.times.rest + QUIET || self.times.rest == 0 {
+            let error = one_line(error);
+            self.log(Log::error(format!(
+                "the inbox's handlers are held up ({error}); trying again"
+            )));
+        }
+        self.times.rest = now + REST;
+        self.sources[held.source].credit = 0;
+        let (due_in, error) = (Some(REST.cast_signed()), Some(kept(error)));
+        self.push_ending(Change { due_in, error, ..held.unstarted(Status::Waiting) });
     }
 
     /// Its key must last as long as the provider may send it again.

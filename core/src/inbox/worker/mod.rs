@@ -46,6 +46,8 @@ pub enum Outcome {
     Failed(String),
     /// It raised `GiveUp`.
     GaveUp(String),
+    /// It was never called, since its database gave no transaction.
+    Unstarted(String),
 }
 
 /// What a worker's driver does next.
@@ -116,6 +118,8 @@ struct Times {
     renew: u64,
     record: u64,
     claim: u64,
+    /// Nothing is claimed before this, since the handlers' database has failed.
+    rest: u64,
     poll: u64,
     poll_pause: u64,
     sweep: u64,
