@@ -6,6 +6,7 @@ export {
   WebhookAsymmetricSigner,
 } from "./asymmetric.js";
 export type { Body } from "./body.js";
+export { type CustomDatabase, type DatabaseOption, databaseSchema } from "./database/index.js";
 export { Delivery } from "./delivery.js";
 export { describeScheme } from "./describe.js";
 export {

@@ -1,5 +1,6 @@
 //! One request's state machine, which `node/src/receiving/life.ts` drives.
 
+use hookstamp::handled::Ending;
 use hookstamp::receipt::{self, Action, Level, Report};
 use hookstamp_js_export::{export, record};
 
@@ -143,6 +144,16 @@ impl Job {
 
     pub fn returned(&mut self, status: Option<u16>) -> Result<Next> {
         self.advance(Report::Returned(status))
+    }
+
+    pub fn transacted(
+        &mut self,
+        ending: String,
+        detail: Option<String>,
+        status: Option<u16>,
+    ) -> Result<Next> {
+        let ending = Ending::parse(&ending)?;
+        Ok(self.machine()?.transacted(ending, detail.as_deref(), status).into())
     }
 
     pub fn failed(&mut self) -> Result<Next> {

@@ -10,6 +10,8 @@
 
 pub mod error;
 #[cfg(feature = "full")]
+pub mod handled;
+#[cfg(feature = "full")]
 pub mod job;
 pub mod keys;
 #[cfg(not(target_family = "wasm"))]
@@ -22,6 +24,8 @@ pub mod retry;
 pub mod samples;
 pub mod schemes;
 pub mod signing;
+#[cfg(feature = "full")]
+pub mod sql;
 #[cfg(feature = "full")]
 pub mod ticket;
 pub mod values;

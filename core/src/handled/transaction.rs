@@ -219,7 +219,7 @@ impl Transaction {
                 );
                 self.give_up(Ending::Down, Some(note))
             }
-            (Stage::Version, _) => {
+            (Stage::Version, _) if !rows.is_empty() => {
                 self.upkeep.set_format_known(true);
                 (Stage::Claim, Action::Run(self.claim.take(self.dialect, self.time_left(now_ms))))
             }

@@ -24,6 +24,10 @@ export interface Answer {
   verificationToken: string | null
 }
 
+export type Argument = Cell | Array<Cell>
+
+export type Cell = number | string | null | Uint8Array
+
 /** An `answer` to send at once, or else the `verdict` on an event for the handler at this index. */
 export interface Decision {
   answer: Answer | null
@@ -37,6 +41,13 @@ export interface Diagnosis {
   code: string | null
   message: string
   skew: number | null
+}
+
+export interface Ending {
+  /** `committed`, `done`, `busy`, `rolled_back` or `down`. */
+  kind: string
+  /** What went wrong, unless the handler chose to fail. After a commit, a warning. */
+  detail: string | null
 }
 
 /** An error as a value, which costs far less than an exception. */
@@ -59,6 +70,7 @@ export declare class Job {
   replied(reply: string): Next
   stepFailed(detail: string): Next
   returned(status?: number | undefined | null): Next
+  transacted(ending: string, detail?: string | undefined | null, status?: number | undefined | null): Next
   failed(): Next
   sending(status: number): Next
 }
@@ -116,6 +128,8 @@ export interface RetryDecision {
   delay: number | null
 }
 
+export type Rows = Array<Array<Cell>>
+
 export interface Sample {
   id: string
   body: string
@@ -152,6 +166,14 @@ export declare class SqliteStore {
   run(steps: Array<string>, tickets: Array<Ticket>): Promise<Array<string | null>>
 }
 
+/** SQL and its values, with the marks of its dialect. */
+export declare class Statement {
+  text(): string
+  values(): Array<Argument>
+  /** PostgreSQL text with the values written in, if they are all integers or bytes. */
+  inline(): string | null
+}
+
 export type TextOrBytes = string | Uint8Array
 
 export declare class Ticket {
@@ -161,6 +183,25 @@ export declare class Ticket {
   leaseMs(): number
   retentionMs(): number
   redisCall(step: string): RedisCall
+}
+
+/** Take its `action`, report how that went, and go on until it has an `ending`. */
+export declare class Transaction {
+  action(): string
+  waits(): Waits | null
+  statement(): Statement | null
+  ending(): Ending | null
+  connected(now: number): void
+  replied(rows: Rows, now: number): void
+  handled(succeeded: boolean, now: number): void
+  failed(code: string | undefined | null, message: string, now: number): void
+}
+
+/** What a process remembers of one database. */
+export declare class Upkeep {
+  constructor(dialect: string)
+  start(ticket: Ticket, now: number): Transaction
+  startKeyless(now: number): Transaction
 }
 
 /** Why a request was refused, or else what its signature covers. */
@@ -190,6 +231,12 @@ export declare class Verifier {
   diagnose(body: Uint8Array, now: number, headers: Array<TextOrBytes>, url?: string | undefined | null, method?: string | undefined | null): Diagnosis
 }
 
+/** The pause before taking a connection, and how long to wait for one. */
+export interface Waits {
+  afterMs: number
+  withinMs: number
+}
+
 export declare function answerChallenge(verifier: Verifier, challenge: string): string
 
 export declare function bodyNotRaw(typeName: string): Failure
@@ -201,6 +248,8 @@ export declare function checkClaimState(reply: string): void
 
 /** To be called once for each new `Verifier`. */
 export declare function countVerifier(): void
+
+export declare function databaseSchema(dialect: string): string
 
 export declare function defaultScope(verifier: Verifier, path: string): string
 

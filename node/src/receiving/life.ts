@@ -1,6 +1,6 @@
 // Drives the core's state machine for one request. It takes each action, and decides nothing.
 
-import { full, type Job, type Log, type Next, type Ticket } from "../backend/full.js";
+import { type Ending, full, type Job, type Log, type Next, type Ticket } from "../backend/full.js";
 import { call, free } from "../core.js";
 import { type Awaitable, describeError } from "../values.js";
 import type { Logger } from "./options.js";
@@ -55,6 +55,11 @@ export class Life {
   /** The handler has returned, with a status of its own or with none. */
   returned(status: number | undefined): Awaitable<Next> {
     return this.#report(() => this.job.returned(status));
+  }
+
+  /** The transaction has ended. Its handler, if it ran, may have given a status. */
+  transacted({ kind, detail }: Ending, status: number | undefined): Awaitable<Next> {
+    return this.#report(() => this.job.transacted(kind, detail, status));
   }
 
   /** This status is final. Hold it back until the report is settled. */

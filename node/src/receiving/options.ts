@@ -1,5 +1,6 @@
 // The types that every adapter shares. `Context` is the arguments that its framework supplies.
 
+import type { DatabaseOption } from "../database/index.js";
 import type { Delivery } from "../delivery.js";
 import type { Webhook } from "../webhook.js";
 import type { RecordOptions } from "./route.js";
@@ -42,6 +43,8 @@ export interface Logger {
 export interface ReceiveOptions<Event, Context extends unknown[]> extends RecordOptions<Event> {
   /** Where handled events are recorded. Without one, repeats reach the handler. */
   store?: StoreOption | undefined;
+  /** In place of `store`: the handler's writes to `delivery.db` commit with the event's record. */
+  database?: DatabaseOption | undefined;
   /** The name of this receiver's records. The scheme and the request's path by default. */
   scope?: string | ((...context: Context) => Awaitable<string>) | undefined;
   /** The event types that a single handler wants: exact, `prefix.*` or `*`. */

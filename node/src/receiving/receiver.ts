@@ -2,12 +2,13 @@
 
 import { type Answer, full, type Next, type Receiver as Route } from "../backend/full.js";
 import { call, free } from "../core.js";
-import { Delivery } from "../delivery.js";
+import { type Database, openDatabase } from "../database/index.js";
+import { Delivery, type Surroundings } from "../delivery.js";
 import { WebhookConfigError } from "../errors.js";
 import { isThenable, needText, optional } from "../values.js";
 import { keyringOf } from "../webhook.js";
 import { Collector } from "./collector.js";
-import type { Framework } from "./framework.js";
+import type { Exchange, Framework } from "./framework.js";
 import { Life, writeLog } from "./life.js";
 import type { Handler, Handling, Logger, ReceiveOptions, WebhookSource } from "./options.js";
 import { openRoute } from "./route.js";
@@ -25,6 +26,7 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
   readonly #options: ReceiveOptions<Event, Context>;
   readonly #route: Route;
   readonly #driver: Driver | undefined;
+  readonly #database: Database | undefined;
   readonly #bodyTimeoutMs: number;
   readonly #freeBodyBytes: number;
 
@@ -35,7 +37,7 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     options: ReceiveOptions<Event, Context> | undefined,
   ) {
     this.#options = checkedOptions(options);
-    const { store, logger, bodyTimeout } = this.#options;
+    const { store, database, logger, bodyTimeout } = this.#options;
     const keyring = keyringOf(source);
     if (keyring === undefined && typeof source !== "function") {
       throw new WebhookConfigError("the first argument must be a Webhook, or a function to one");
@@ -45,7 +47,10 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     this.#framework = framework;
     this.#source = source;
     this.#handlerAt = handlerAt;
-    this.#route = openRoute(keyring, kindOfStore(store), { ...this.#options, events });
+    this.#database = database === undefined ? undefined : openDatabase(database);
+    const kind = this.#database?.dialect ?? kindOfStore(store);
+    this.#route = openRoute(keyring, kind, { ...this.#options, events });
+    for (const index of (events ?? ["*"]).keys()) this.#database?.checkHandler(handlerAt(index));
     this.#driver = store === undefined ? undefined : driverFor(store);
     const { bodyTimeoutSeconds, freeBodyBytes } = full.limits();
     this.#bodyTimeoutMs = Math.min((bodyTimeout ?? bodyTimeoutSeconds) * 1000, LONGEST_TIMER_MS);
@@ -79,11 +84,18 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
       return this.#refuse(context, answer as Answer);
     }
 
-    const delivery = new Delivery<Event>(keyring, verdict, body, body, lines, { headers });
+    const surroundings: Surroundings = { headers };
+    const delivery = new Delivery<Event>(keyring, verdict, body, body, lines, surroundings);
     const handler = this.#handlerAt(index);
-    const { logger } = this;
+    const [logger, database] = [this.logger, this.#database];
     const life = new Life(job, this.#driver, logger);
-    const terms = { life, handler, logger, wantsFinalStatus, isTransaction: false };
+    const terms = {
+      life,
+      handler,
+      logger,
+      wantsFinalStatus,
+      isTransaction: database !== undefined,
+    };
     const exchange = framework.open(context, terms);
     let next: Next;
     try {
@@ -94,7 +106,12 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
         optional(needText, "what the scope function returns", ownScope),
         optional(needText, "what the key function returns", ownKey),
       );
-      if (next.answer === null) {
+      if (next.answer === null && database !== undefined) {
+        next = await transact(database, life, exchange, (db) => {
+          surroundings.db = db;
+          return handler(delivery, ...context);
+        });
+      } else if (next.answer === null) {
         const status = exchange.handle(() => handler(delivery, ...context), true);
         next = await life.returned(isThenable(status) ? await status : status);
       }
@@ -112,6 +129,25 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     writeLog(this.logger, answer.log);
     return this.#framework.send(context, answer);
   }
+}
+
+/** Runs the handler in a transaction, which commits unless the handler's answer is a failure. */
+async function transact(
+  database: Database,
+  life: Life,
+  exchange: Exchange<unknown>,
+  run: (db: unknown) => unknown,
+): Promise<Next> {
+  let status: number | undefined;
+  const succeeds = (handlers: number | undefined) => {
+    status = handlers;
+    return full.isSuccess(status ?? 200);
+  };
+  const ending = await database.transact(life.ticket, (db) => {
+    const outcome = exchange.handle(() => run(db), !database.isBlocking);
+    return isThenable(outcome) ? outcome.then(succeeds) : succeeds(outcome);
+  });
+  return life.transacted(ending, status);
 }
 
 function now(): number {

@@ -6,7 +6,7 @@ import type { Handler, Handling, Logger, ReceiveOptions } from "./options.js";
 import { checkFunction } from "./route.js";
 
 const OPTIONS = [
-  ...["store", "scope", "key", "events", "trustHeaders", "lease", "retention"],
+  ...["store", "database", "scope", "key", "events", "trustHeaders", "lease", "retention"],
   ...["publicUrl", "verifyToken", "onVerificationToken", "bodyTimeout", "logger"],
 ];
 
@@ -19,6 +19,9 @@ export function checkedOptions<Event, Context extends unknown[]>(
   checkFunction("onVerificationToken", options.onVerificationToken);
   if (bodyTimeout !== undefined && !(typeof bodyTimeout === "number" && bodyTimeout > 0)) {
     throw new WebhookConfigError("bodyTimeout must be a positive number of seconds");
+  }
+  if (options.database !== undefined && options.store !== undefined) {
+    throw new WebhookConfigError("database takes the place of store: pass one of them");
   }
   checkLogger(options.logger);
   return options;
