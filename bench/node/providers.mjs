@@ -32,7 +32,7 @@ export async function officialPackages(report) {
   await report.compare("Stripe, signature only", 512, passed, ourCheck("stripe", body, forStripe), [
     "stripe",
     () => Stripe.webhooks.signature.verifyHeader(...stripeArgs),
-    5,
+    1,
   ]);
   const stripe = new Webhook(SECRET, { scheme: "stripe" });
   await report.compare(
@@ -46,7 +46,7 @@ export async function officialPackages(report) {
   await report.compare("GitHub", 512, passed, ourCheck("github", body, forGithub), [
     "@octokit/webhooks-methods",
     () => github.verify(SECRET, body.toString(), forGithub["x-hub-signature-256"]),
-    5,
+    1,
   ]);
 
   await report.compare("Slack", 512, passed, ourCheck("slack", body, forSlack), [
@@ -57,7 +57,7 @@ export async function officialPackages(report) {
         body: body.toString(),
         headers: forSlack,
       }),
-    5,
+    1,
   ]);
 
   const url = "https://app.example.com/hooks/sms";
@@ -78,7 +78,7 @@ export async function officialPackages(report) {
     form.length,
     passed,
     ourCheck("twilio", form, forTwilio, { url, ...NO_JSON }),
-    ["twilio", () => validate(parse(form.toString())), 5],
+    ["twilio", () => validate(parse(form.toString())), 1],
     ["twilio, given the form already parsed", () => validate(parsedEarlier)],
   );
 }

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { idsAndTopics } from "./events.mjs";
 import { Report } from "./measure.mjs";
 import * as providers from "./providers.mjs";
 import * as standard from "./standard.mjs";
@@ -24,11 +25,12 @@ function importTime(report) {
   }
 }
 
-const groups = { ...standard, ...providers, importTime };
+const groups = { ...standard, ...providers, idsAndTopics, importTime };
 const chosen = process.argv.slice(2);
 const report = new Report("Node");
 const everything = [
   "sizesAndShapes",
+  "idsAndTopics",
   "otherPaths",
   "signing",
   "asymmetric",

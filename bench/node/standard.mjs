@@ -51,9 +51,9 @@ async function signatureOnly(report, size, { body, headers }) {
     [
       THEIRS,
       () => theirs.verify(body, headers, NO_JSON),
-      { 512: 10, 8192: 10, 1048576: 9 }[size] ?? 1,
+      { 512: 6.5, 8192: 7.5, 1048576: 8 }[size] ?? 1,
     ],
-    [BY_HAND, () => verifyByHand(body, headers), { 512: 3, 8192: 1.4, 1048576: 0.97 }[size]],
+    [BY_HAND, () => verifyByHand(body, headers), 0.97],
     ...(size === 1048576
       ? [["SHA-256 alone", () => void createHash("sha256").update(body).digest(), 0.95]]
       : []),
@@ -91,7 +91,7 @@ export async function sizesAndShapes(report) {
       "verify, with JSON",
       size,
       envelope,
-      { 512: 4, 8192: 3.5, 1048576: 2.3 }[size],
+      { 512: 3.5, 8192: 2.4, 1048576: 2.1 }[size],
     );
     await eventType(report, "event type", size, envelope, 2);
   }

@@ -2,9 +2,8 @@
 // it is the peer that also runs where node:crypto does not.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { backend } from "hookstamp";
+import { bundleWorker, RECEIVING_WORKER, VERIFYING_WORKER } from "../../node/test/wasm/workers.mjs";
 import { Report } from "../node/measure.mjs";
 import { asymmetric, otherPaths, signing, sizesAndShapes } from "../node/standard.mjs";
 
@@ -22,6 +21,10 @@ class WasmReport extends Report {
 const report = new WasmReport("WebAssembly");
 for (const group of [sizesAndShapes, otherPaths, signing, asymmetric]) await group(report);
 
-const gzipped = gzipSync(readFileSync(new URL("../../node/hookstamp.wasm", import.meta.url)));
-report.figure("the module, gzipped", Math.round(gzipped.length / 1000), "KB", 300);
+for (const [name, worker, limit] of [
+  ["a Worker that verifies, bundled", VERIFYING_WORKER, 400],
+  ["a Worker with the Fetch adapter, bundled", RECEIVING_WORKER],
+]) {
+  report.figure(name, Math.round((await bundleWorker(worker)).bytes / 1000), "KB", limit ?? null);
+}
 report.save("wasm");
