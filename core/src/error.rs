@@ -24,6 +24,7 @@ impl Error {
     }
 
     /// The caller passed a parsed value, of the type named, where the raw body belongs.
+    #[doc(hidden)]
     pub fn body_not_raw(type_name: &str) -> Self {
         let message = format!(
             "the body must be the request's raw bytes or text, not {}: the signature covers the \
@@ -34,6 +35,7 @@ impl Error {
     }
 
     /// An authentic body is not JSON. `detail` must not quote the body.
+    #[doc(hidden)]
     pub fn invalid_payload(detail: impl fmt::Display) -> Self {
         let message = format!(
             "the delivery is authentic, but its body is not the JSON expected ({detail}): read \
@@ -123,7 +125,8 @@ pub enum ErrorCode {
 }
 
 impl ErrorCode {
-    /// Every code, so that a binding can test that it has them all.
+    /// Every code.
+    #[doc(hidden)]
     pub const ALL: [Self; 11] = [
         Self::MissingHeader,
         Self::MalformedHeader,

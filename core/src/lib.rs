@@ -25,6 +25,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// What is hidden from the docs serves Hookstamp's own packages, and may change in any release.
 pub mod asymmetric;
 mod challenge;
 mod compression;
@@ -41,6 +42,7 @@ pub mod headers;
 #[doc(hidden)]
 pub mod inbox;
 mod irregular;
+#[doc(hidden)]
 pub mod json;
 mod key;
 mod presented;
@@ -60,7 +62,9 @@ mod verifier;
 pub use config::{DEFAULT_MAX_BODY_BYTES, Options};
 pub use delivery::Delivery;
 pub use diagnose::{Cause, Diagnosis};
-pub use error::{Error, ErrorClass, ErrorCode, Result, escape};
+#[doc(hidden)]
+pub use error::escape;
+pub use error::{Error, ErrorClass, ErrorCode, Result};
 pub use event::{Event, Item};
 pub use generate::{KeyPair, generate_challenge, generate_id, generate_key_pair, generate_secret};
 pub use key::Secret;
@@ -69,7 +73,9 @@ pub use request::{Headers, Request};
 pub use retry::{Attempt, RetryDecision, RetryPolicy};
 pub use scheme::{Description, Handshake, Scheme};
 pub use signer::{Message, SignedRequest, Signer};
-pub use timestamp::{Window, unix_seconds};
+pub use timestamp::Window;
+#[doc(hidden)]
+pub use timestamp::unix_seconds;
 pub use verifier::Verifier;
 
 #[cfg(all(doctest, feature = "http"))]

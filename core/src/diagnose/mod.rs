@@ -61,7 +61,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Every cause, so that a binding can test that it has them all.
+    /// Every cause.
+    #[doc(hidden)]
     pub const ALL: [Self; 13] = [
         Self::Valid,
         Self::ClockSkew,

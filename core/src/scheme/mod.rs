@@ -104,8 +104,8 @@ impl Scheme {
         &self.description().name
     }
 
-    /// In lower case, the only headers whose values verifying reads. Passing the others too lets
-    /// a `missing_header` error name the scheme that the request seems to use.
+    /// In lower case, the only headers whose values verifying reads.
+    #[doc(hidden)]
     pub fn header_names(&self) -> &[String] {
         &self.0.header_names
     }
