@@ -6,6 +6,8 @@ import dev.hookstamp.ErrorCode
 import dev.hookstamp.Webhook
 import dev.hookstamp.WebhookRequest
 import dev.hookstamp.WebhookVerificationException
+import dev.hookstamp.lend
+import dev.hookstamp.unixSeconds
 import kotlinx.serialization.Serializable
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonObject
@@ -26,6 +28,7 @@ private class Job(
     val endpointId: String?,
     val url: String?,
     val otherHeaders: List<List<String>>,
+    val headerCount: Int,
     val file: String,
 )
 
@@ -51,12 +54,24 @@ private class Calls(private val job: Job) {
     private val forged = body.copyOfRange(1, body.size)
     private val time = Instant.now()
     private val signed = signer.signRequest(body, url = job.url)
-    private val headers = signed.headers + job.otherHeaders.map { (name, value) -> name to value }
+    private val others = job.otherHeaders.take(job.headerCount - signed.headers.size)
+    private val headers = signed.headers + others.map { (name, value) -> name to value }
     private val multimap = headers.mapValues { listOf(it.value) }
     private val lines = headers.toList()
 
+    init {
+        check(headers.size == job.headerCount)
+    }
+
     fun ours(operation: String): Double = when (operation) {
         "verify" -> microseconds { verify(body).secretIndex == job.secrets.lastIndex }
+
+        "unpacked" -> microseconds {
+            val head = WebhookRequest(body, headers).head(webhook.wantedHeaders)
+            body.lend { webhook.engine.verify(it, head, Instant.now().unixSeconds) }.secretIndex == 0
+        }
+
+        "json-check" -> microseconds { body.lend(webhook.engine::isPlainJson) }
 
         "text" -> microseconds { webhook.verifyDelivery(text, multimap).id != null }
 

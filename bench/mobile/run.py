@@ -17,24 +17,11 @@ SIZES = (100, 512, 8 * KB, MB, 25_000_000)
 ROUNDS = 9
 
 RUST, PEER, DECODER = "the Rust call", "com.standardwebhooks", "JSONDecoder alone"
+UNPACKED, JSON_CHECK = "uniffi's plain call", "the strict check of the JSON"
+SIGNATURE = "verify, signature only"
 
 # The least ratio of their time to ours, where it is not just "no slower than the peer".
-TARGETS = {
-    ("swift", RUST, "verify, signature only", 512): 1 / 3,
-    ("swift", RUST, "verify, signature only", MB): 1 / 1.1,
-    ("kotlin", RUST, "verify, signature only", 512): 1 / 10,
-    ("kotlin", PEER, "verify, signature only", MB): 2,
-}
-
-# Why Kotlin falls short of a target against the peer, by operation and whether the body is large.
-JSON_NOTE = "The body is checked strictly first, as kotlinx.serialization accepts invalid JSON."
-JNA_NOTE = "The fixed cost of calling through JNA."
-NOTES = {
-    ("verify", True): "Both sides spend most of the time in the CPU's SHA-256 instructions.",
-    ("build", False): "The key is prepared at once, and its memory is registered for clean-up.",
-    ("json", False): JSON_NOTE,
-    ("json", True): JSON_NOTE,
-}
+TARGETS = {("swift", RUST, SIGNATURE, MB): 1 / 1.1}
 
 
 def key(prefix: str, seed: int, der_header: str = "") -> str:
@@ -43,7 +30,19 @@ def key(prefix: str, seed: int, der_header: str = "") -> str:
 
 SECRET = key("whsec_", 1)
 P256_KEY = key("", 1, "3041020100301306072a8648ce3d020106082a8648ce3d030107042730250201010420")
-PROXY_HEADERS = tuple((f"x-proxy-header-{index}", "some value " * 3) for index in range(15))
+# A worker adds these to the signed ones until the request has as many as its case says.
+OTHER_HEADERS = (
+    ("Host", "hooks.example.com"),
+    ("User-Agent", "Sender-Webhooks/1.0"),
+    ("Accept", "*/*"),
+    ("Accept-Encoding", "gzip"),
+    ("Content-Type", "application/json"),
+    ("Content-Length", "512"),
+    ("X-Forwarded-For", "203.0.113.7"),
+    ("X-Forwarded-Proto", "https"),
+    ("Connection", "keep-alive"),
+    *((f"x-proxy-header-{index}", "some value " * 3) for index in range(15)),
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Case:
     secrets: tuple[str, ...] = (SECRET,)
     endpoint_id: str | None = None
     url: str | None = None
-    other_headers: tuple[tuple[str, str], ...] = ()
+    header_count: int = 10
 
     def job(self, operation: str) -> dict[str, object]:
         return {
@@ -65,18 +64,19 @@ class Case:
             "secrets": self.secrets,
             "endpointId": self.endpoint_id,
             "url": self.url,
-            "otherHeaders": self.other_headers,
+            "otherHeaders": OTHER_HEADERS,
+            "headerCount": self.header_count,
             "file": str(CHECKOUT / f"target/bench-payloads/{self.shape}-{self.size}.json"),
         }
 
 
 SHARED_CASES = [
-    *(Case("verify, signature only", size=size) for size in SIZES),
+    *(Case(SIGNATURE, size=size) for size in SIZES),
     Case("reject", "reject"),
     *(Case("sign", "sign", size) for size in (512, MB)),
     Case("build a Webhook and verify", "build"),
     Case("verify, third of three secrets", secrets=(key("whsec_", 2), key("whsec_", 3), SECRET)),
-    Case("verify, 15 other headers", other_headers=PROXY_HEADERS),
+    Case("verify, 25 headers", header_count=25),
     Case("verify, header multimap", "multimap"),
     Case("verify, header pairs", "lines"),
     *(Case(f"verify, {scheme}", scheme=scheme) for scheme in ("stripe", "github", "slack")),
@@ -118,44 +118,52 @@ def peers(language: str, case: Case) -> dict[str, str]:
     """What a case is compared with, and the operation that times each."""
     if language == "swift" and case.operation == "json":
         return {DECODER: "peer-json"}
-    is_container = case.operation in ("multimap", "lines", "url-request")
-    rust = {RUST: "verify" if is_container else case.operation}
     if language == "swift" or case.scheme != "standard" or case.endpoint_id or case.secrets[1:]:
-        return rust
-    has_rust_target = (language, RUST, case.name, case.size) in TARGETS
-    return {PEER: f"peer-{case.operation}", **(rust if has_rust_target else {})}
+        return part(case)
+    unpacked = {UNPACKED: "unpacked"} if case.name == SIGNATURE else {}
+    return {PEER: f"peer-{case.operation}", **unpacked}
 
 
-def row(language: str, case: Case, peer: str, ours: float, theirs: float) -> dict[str, object]:
+def part(case: Case) -> dict[str, str]:
+    """The part of our time that tells most about a miss, and the operation that times it."""
+    if case.operation == "json":
+        return {JSON_CHECK: "json-check"}
+    is_container = case.operation in ("multimap", "lines", "url-request", "text")
+    return {RUST: "verify" if is_container else case.operation}
+
+
+def row(language: str, case: Case, peer: str, times: dict[str, float]) -> dict[str, object]:
     target = TARGETS.get((language, peer, case.name, case.size), 1 if peer == PEER else None)
     result: dict[str, object] = {
         "interface": language.title(),
         "case": case.name,
         "bytes": case.size,
         "peer": peer,
-        "ours": round(ours, 3),
-        "theirs": round(theirs, 3),
+        "ours": round(times["ours"], 3),
+        "theirs": round(times[peer], 3),
         "target": target,
     }
-    if peer == PEER and target and theirs / ours < target:
-        result["note"] = NOTES.get((case.operation, case.size > 8 * KB), JNA_NOTE)
+    if peer == PEER and times[peer] < times["ours"]:
+        [name] = part(case)
+        result["note"] = f"{name} takes {times[name]:.2f} µs"
     return result
 
 
 def main(language: str, rust_command: str, *command: str) -> None:
     worker, rust = Worker(list(command)), Worker([rust_command])
-    best: dict[tuple[Case, str], float] = {}
+    best: dict[Case, dict[str, float]] = {case: {} for case in CASES[language]}
     for _ in range(ROUNDS):
-        for case in CASES[language]:
-            for side, operation in {"ours": case.operation, **peers(language, case)}.items():
+        for case, times in best.items():
+            sides = {"ours": case.operation, **peers(language, case)}
+            for side, operation in (sides | part(case) if PEER in sides else sides).items():
                 time = (rust if side == RUST else worker).time(case.job(operation))
-                best[case, side] = min(time, best.get((case, side), time))
+                times[side] = min(time, times.get(side, time))
     for finished in (worker, rust):
         finished.process.communicate()
 
     rows = [
-        row(language, case, peer, best[case, "ours"], best[case, peer])
-        for case in CASES[language]
+        row(language, case, peer, times)
+        for case, times in best.items()
         for peer in peers(language, case)
     ]
     results = CHECKOUT / f"bench/results/{language}.json"

@@ -19,6 +19,7 @@ struct Job {
     endpoint_id: Option<String>,
     url: Option<String>,
     other_headers: Vec<(String, String)>,
+    header_count: usize,
     file: String,
 }
 
@@ -50,7 +51,7 @@ fn measure(job: &Job) -> Result<f64, Box<dyn std::error::Error>> {
     let body = std::fs::read(&job.file)?;
     let message = Message { url: job.url.as_deref(), ..Message::new(&body, now()) };
     let signed = signer.sign_request(&message)?;
-    let headers = [signed.headers, job.other_headers.clone()].concat();
+    let headers = [signed.headers, job.other_headers.clone()].concat()[..job.header_count].to_vec();
     let request = Request { url: signed.url.as_deref(), ..Request::new(&body, &headers) };
     let forged = Request { body: &body[1..], ..request };
     let verify = |request| verifier.verify_request(black_box(request), now());

@@ -14,6 +14,7 @@ struct Job: Decodable {
     let endpointId: String?
     let url: String?
     let otherHeaders: [[String]]
+    let headerCount: Int
     let file: String
 }
 
@@ -46,9 +47,9 @@ func measure(_ job: Job) throws -> Double {
 
     let body = try Data(contentsOf: URL(fileURLWithPath: job.file))
     let signed = try signer.signRequest(body, url: job.url)
-    let headers = signed.headers.merging(job.otherHeaders.map { ($0[0], $0[1]) }) { first, _ in
-        first
-    }
+    let others = job.otherHeaders.prefix(job.headerCount - signed.headers.count)
+    let headers = signed.headers.merging(others.map { ($0[0], $0[1]) }) { first, _ in first }
+    precondition(headers.count == job.headerCount)
     func verify(_ body: Data) throws -> Delivery {
         try webhook.verifyDelivery(body, headers: headers, url: signed.url)
     }

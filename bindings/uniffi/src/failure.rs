@@ -1,47 +1,62 @@
+//! The core's errors, as they cross the boundary.
+
 use std::fmt;
 
 use hookstamp::{Error, ErrorClass, ErrorCode};
 
 pub(crate) type Outcome<T> = Result<T, Failure>;
 
-/// The core's error, as it crosses the boundary.
 #[derive(Debug, uniffi::Error)]
 pub(crate) enum Failure {
-    Raised { category: String, code: String, reason: String, skew: Option<i64> },
+    Raised { fault: Fault },
+}
+
+#[derive(Debug, uniffi::Record)]
+pub(crate) struct Fault {
+    kind: ErrorClass,
+    code: ErrorCode,
+    message: String,
+    skew: Option<i64>,
+}
+
+#[uniffi::remote(Enum)]
+enum ErrorClass {
+    Verification,
+    Payload,
+    Config,
+}
+
+#[uniffi::remote(Enum)]
+enum ErrorCode {
+    MissingHeader,
+    MalformedHeader,
+    SignatureMismatch,
+    TimestampTooOld,
+    TimestampTooNew,
+    BodyTooLarge,
+    InvalidPayload,
+    InvalidSecret,
+    UnknownScheme,
+    InvalidArgument,
+    BodyNotRaw,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        let code = error.code();
+        Self { kind: code.class(), code, message: error.message().to_owned(), skew: error.skew() }
+    }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Raised {
-            category: category(error.code()).to_owned(),
-            code: error.code().as_str().to_owned(),
-            reason: error.message().to_owned(),
-            skew: error.skew(),
-        }
+        Self::Raised { fault: error.into() }
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Raised { reason, .. } = self;
-        formatter.write_str(reason)
+        let Self::Raised { fault } = self;
+        formatter.write_str(&fault.message)
     }
-}
-
-pub(crate) fn category(code: ErrorCode) -> &'static str {
-    match code.class() {
-        ErrorClass::Verification => "verification",
-        ErrorClass::Payload => "payload",
-        ErrorClass::Config => "config",
-    }
-}
-
-pub(crate) fn invalid_argument(message: &'static str) -> Error {
-    Error::new(ErrorCode::InvalidArgument, message)
-}
-
-/// Every code that the core has, for the packages' tests to compare with their own.
-#[uniffi::export]
-fn error_codes() -> Vec<String> {
-    ErrorCode::ALL.iter().map(|code| code.as_str().to_owned()).collect()
 }

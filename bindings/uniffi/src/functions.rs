@@ -1,6 +1,6 @@
 //! What needs no `Engine`: schemes, fresh secrets and signing through a KMS.
 
-use hookstamp::{Cause, Scheme, asymmetric, unix_seconds};
+use hookstamp::{Scheme, asymmetric, unix_seconds};
 
 use crate::failure::Outcome;
 
@@ -70,12 +70,6 @@ fn sign_for_endpoint(
     body: Vec<u8>,
 ) -> Outcome<String> {
     Ok(asymmetric::sign(secret_key, endpoint_id, id, unix_seconds(timestamp)?, &body)?)
-}
-
-/// Every cause that the core has, for the packages' tests to compare with their own.
-#[uniffi::export]
-fn diagnosis_causes() -> Vec<String> {
-    Cause::ALL.iter().map(|cause| cause.as_str().to_owned()).collect()
 }
 
 /// Makes request text safe to put in a message.

@@ -1,28 +1,45 @@
 //! Brings each platform's JSON parser to the same verdict as the other languages'.
 
-use hookstamp::{Error, json::strip_bom};
+use std::borrow::Cow;
+
+use hookstamp::{Error, Result, json::strip_bom};
 use serde::de::IgnoredAny;
 
-use crate::frame::Frame;
+use crate::failure::Outcome;
+use crate::webhook::Engine;
 
-/// In: a body. Out: the length of its BOM, then a count and that many offsets of lone surrogates.
-///
-/// Foundation and kotlinx.serialization each accept some text that is not JSON, such as a trailing
-/// comma or a bare word. Foundation also refuses lone surrogates, so Swift replaces those.
 #[uniffi::export]
-fn check_json(frame: Frame) -> u64 {
-    frame.answer(|arguments, reply| {
-        let json = strip_bom(arguments.body);
-        let text = str::from_utf8(json).map_err(Error::invalid_payload)?;
-        serde_json::from_str::<IgnoredAny>(text).map_err(Error::invalid_payload)?;
-
-        let offsets = lone_surrogates(text);
-        reply.number((arguments.body.len() - json.len()) as i64).number(offsets.len() as i64);
-        for offset in offsets {
-            reply.number(offset as i64);
+impl Engine {
+    /// The event's JSON, or none if that is the body as it stands.
+    ///
+    /// Foundation refuses a lone surrogate, which no Swift string can hold, so each becomes U+FFFD.
+    fn json_for_swift(&self, body: &[u8]) -> Outcome<Option<String>> {
+        let payload = self.0.scheme().payload(body);
+        let mut json = Cow::from(checked(&payload)?);
+        for digits in lone_surrogates(&json) {
+            json.to_mut().replace_range(digits..digits + 4, "fffd");
         }
-        Ok(())
-    })
+        Ok((!std::ptr::eq(json.as_bytes(), body)).then(|| json.into_owned()))
+    }
+
+    /// The event's JSON.
+    fn json(&self, body: &[u8]) -> Outcome<String> {
+        Ok(checked(&self.0.scheme().payload(body))?.to_owned())
+    }
+
+    /// Whether `json` would give the body back unchanged, which JNA is slow to carry.
+    fn is_plain_json(&self, body: &[u8]) -> bool {
+        checked(&self.0.scheme().payload(body))
+            .is_ok_and(|json| std::ptr::eq(json.as_bytes(), body))
+    }
+}
+
+/// Foundation and kotlinx.serialization each accept some text that is not JSON, such as a trailing
+/// comma or a bare word.
+fn checked(payload: &[u8]) -> Result<&str> {
+    let text = str::from_utf8(strip_bom(payload)).map_err(Error::invalid_payload)?;
+    serde_json::from_str::<IgnoredAny>(text).map_err(Error::invalid_payload)?;
+    Ok(text)
 }
 
 /// Where the four digits of each unpaired `\uD800` to `\uDFFF` start, in valid JSON.

@@ -3,27 +3,34 @@ internal import HookstampGenerated
 
 /// A request that was verified. Its body is parsed only when you ask.
 public struct Delivery: Sendable {
-    /// The id that the signature covers, if the scheme signs one.
-    public let id: String?
-    /// The signed time in Unix seconds, if the scheme signs one.
-    public let timestamp: Int64?
-    /// Which of the secrets matched.
-    public let secretIndex: Int
     public let body: Data
-    let webhook: Webhook
+    let accepted: Accepted
+    let engine: Engine
+
+    /// The provider's id for the event, if it is signed: in a header, or in the body.
+    public var id: String? {
+        accepted.mayHaveIdInBody
+            ? engine.eventId(body: body, accepted: accepted) : accepted.headerId
+    }
+
+    /// The signed time in Unix seconds, if the scheme signs one.
+    public var timestamp: Int64? { accepted.timestamp }
+
+    /// Which of the secrets matched.
+    public var secretIndex: Int { Int(accepted.secretIndex) }
 
     /// ``timestamp`` as a date.
     public var date: Date? { timestamp.map { Date(timeIntervalSince1970: TimeInterval($0)) } }
 
     /// The event's type, found without parsing the rest of the body.
-    public var eventType: String? {
-        var frame = Frame()
-        // The scan has no errors: a body that is not JSON has no type.
-        try! frame.call(body: body) { webhook.engine.eventType(frame: $0) }
-        return frame.optionalText()
-    }
+    public var eventType: String? { engine.eventType(body: body) }
 
-    /// The body as `JSONSerialization` reads it, or `nil` if it is empty.
+    /// The provider's full name for the event, such as `pull_request.opened`. For some schemes it
+    /// rests on a header that is not signed.
+    public var topic: String? { engine.topic(body: body, accepted: accepted) }
+
+    /// The body as `JSONSerialization` reads it, or `nil` if it is empty. Where the provider sends
+    /// its JSON in a form field, this and ``decode(_:using:)`` read that field.
     public func json() throws -> Any? {
         guard !body.isEmpty else { return nil }
         let value = try parse {
@@ -40,27 +47,15 @@ public struct Delivery: Sendable {
     }
 
     private func parse<Value>(with parser: (Data) throws -> Value) throws -> Value {
-        let json = try checkedJSON()
+        let json = try translated { try engine.jsonForSwift(body: body) }.map { Data($0.utf8) }
         do {
-            return try parser(json)
+            return try parser(json ?? body)
         } catch {
             throw WebhookError(
                 code: .invalidPayload, kind: .payload,
                 message: "the body is authentic JSON, but cannot be read as \(Value.self): "
                     + escape(text: Data(explanation(of: error).utf8)))
         }
-    }
-
-    /// The body without its BOM, and with U+FFFD for the lone surrogates that no `String` can hold.
-    private func checkedJSON() throws -> Data {
-        var frame = Frame()
-        try frame.call(body: body) { checkJson(frame: $0) }
-        var json = body.dropFirst(Int(frame.number()))
-        for _ in 0..<frame.number() {
-            let digits = json.startIndex + Int(frame.number())
-            json.replaceSubrange(digits..<digits + 4, with: Data("fffd".utf8))
-        }
-        return json
     }
 }
 

@@ -1,3 +1,5 @@
+internal import HookstampGenerated
+
 /// Why a request fails. It is advice for a developer, never a verdict.
 public struct Diagnosis: Sendable, Equatable {
     /// A stable name for a slip, the same in every language.
@@ -24,4 +26,24 @@ public struct Diagnosis: Sendable, Equatable {
     public let message: String
     /// The clock minus the signed timestamp, in seconds, where that is outside the window.
     public let skew: Int64?
+}
+
+extension Diagnosis.Cause {
+    init(_ cause: HookstampGenerated.Cause) {
+        switch cause {
+        case .valid: self = .valid
+        case .clockSkew: self = .clockSkew
+        case .newlineAdded: self = .newlineAdded
+        case .newlineLost: self = .newlineLost
+        case .lineEndings: self = .lineEndings
+        case .bodyReserialized: self = .bodyReserialized
+        case .bodyReencoded: self = .bodyReencoded
+        case .secretQuoted: self = .secretQuoted
+        case .secretDecoding: self = .secretDecoding
+        case .wrongScheme: self = .wrongScheme
+        case .urlChanged: self = .urlChanged
+        case .rejected: self = .rejected
+        case .unknown: self = .unknown
+        }
+    }
 }

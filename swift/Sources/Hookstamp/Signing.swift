@@ -13,9 +13,9 @@ extension Webhook {
     public func sign(
         _ body: Data, id: String?, timestamp: Date, url: String? = nil, method: String? = nil
     ) throws -> String {
-        var frame = Frame(timestamp: timestamp, id: id, url: url, method: method)
-        try frame.call(body: body) { engine.sign(frame: $0) }
-        return frame.text()
+        let stamp = Stamp(
+            id: id, timestamp: timestamp.timeIntervalSince1970, url: url, method: method)
+        return try translated { try engine.sign(body: lendable(body), stamp: stamp) }
     }
 
     /// Every header to send. The id is a fresh one unless you give it.
@@ -23,9 +23,9 @@ extension Webhook {
         _ body: Data, id: String? = nil, timestamp: Date = Date(), url: String? = nil,
         method: String? = nil
     ) throws -> [String: String] {
-        var frame = Frame(timestamp: timestamp, id: id, url: url, method: method)
-        try frame.call(body: body) { engine.signHeaders(frame: $0) }
-        return frame.pairs()
+        let stamp = Stamp(
+            id: id, timestamp: timestamp.timeIntervalSince1970, url: url, method: method)
+        return try byName(translated { try engine.signHeaders(body: lendable(body), stamp: stamp) })
     }
 
     /// The headers and the URL, for the schemes that put something in the URL.
@@ -33,18 +33,13 @@ extension Webhook {
         _ body: Data, id: String? = nil, timestamp: Date = Date(), url: String? = nil,
         method: String? = nil
     ) throws -> SignedRequest {
-        var frame = Frame(timestamp: timestamp, id: id, url: url, method: method)
-        try frame.call(body: body) { engine.signRequest(frame: $0) }
-        return SignedRequest(headers: frame.pairs(), url: frame.optionalText())
+        let stamp = Stamp(
+            id: id, timestamp: timestamp.timeIntervalSince1970, url: url, method: method)
+        let signed = try translated { try engine.signRequest(body: lendable(body), stamp: stamp) }
+        return SignedRequest(headers: byName(signed.headers), url: signed.url)
     }
 }
 
-extension Frame {
-    fileprivate init(timestamp: Date, id: String?, url: String?, method: String?) {
-        self.init()
-        put(time: timestamp)
-        put(text: id)
-        put(text: url)
-        put(text: method)
-    }
+private func byName(_ headers: [SignedHeader]) -> [String: String] {
+    Dictionary(headers.lazy.map { ($0.name, $0.value) }) { _, last in last }
 }

@@ -4,7 +4,7 @@ internal import HookstampGenerated
 /// Verifies and signs the webhooks of one endpoint. It is immutable, so tasks can share one.
 public struct Webhook: Sendable {
     let engine: Engine
-    private let headerNameLengths: Int64
+    private let wantedHeaders: WantedHeaders
 
     /// - Parameters:
     ///   - secrets: Any one of them may match. During a rotation, put the newest first.
@@ -16,16 +16,11 @@ public struct Webhook: Sendable {
         secrets: [Secret], scheme: String = "standard", tolerance: TimeInterval? = nil,
         maxBodyBytes: Int? = nil, endpointId: String? = nil
     ) throws {
-        var frame = Frame()
-        frame.put(text: scheme)
-        frame.put(optionalNumber: tolerance?.bits)
-        frame.put(optionalNumber: maxBodyBytes.map(Int64.init))
-        frame.put(text: endpointId)
-        for secret in secrets {
-            secret.write(to: &frame)
-        }
-        engine = try translated { try Engine.build(frame: frame.address()) }
-        headerNameLengths = engine.headerNameLengths()
+        let settings = Settings(
+            secrets: secrets.map(\.material), scheme: scheme, tolerance: tolerance,
+            maxBodyBytes: maxBodyBytes.map(Int64.init), endpointId: endpointId)
+        engine = try translated { try Engine(settings: settings) }
+        wantedHeaders = WantedHeaders(engine.wantedHeaders())
     }
 
     /// Takes one secret or key. `nil`, as from an unset variable, is `invalid_secret`.
@@ -50,17 +45,12 @@ extension Webhook {
     public func verifyDelivery(
         _ request: WebhookRequest, now: Date = Date()
     ) throws -> Delivery {
-        var frame = request.frame(now: now, nameLengths: headerNameLengths)
-        do {
-            try frame.call(body: request.body) { engine.verify(frame: $0) }
-        } catch let error as WebhookError where error.code == .missingHeader {
-            // Given every header, the message can name the scheme that the request is in.
-            frame = request.frame(now: now)
-            try frame.call(body: request.body) { engine.verify(frame: $0) }
+        let accepted = try translated {
+            try engine.verify(
+                body: lendable(request.body), head: request.head(keeping: wantedHeaders.contains),
+                now: now.timeIntervalSince1970)
         }
-        return Delivery(
-            id: frame.optionalText(), timestamp: frame.optionalNumber(),
-            secretIndex: Int(frame.number()), body: request.body, webhook: self)
+        return Delivery(body: request.body, accepted: accepted, engine: engine)
     }
 
     /// Checks that a body and its headers are authentic and fresh, and parses nothing.
@@ -88,11 +78,15 @@ extension Webhook {
     public func diagnose(
         _ request: WebhookRequest, now: Date = Date()
     ) throws -> Diagnosis {
-        var frame = request.frame(now: now)
-        try frame.call(body: request.body) { engine.diagnose(frame: $0) }
+        // Every header is kept, since a proxy's can show how it changed the URL.
+        let found = try translated {
+            try engine.diagnose(
+                body: lendable(request.body), head: request.head { _ in true },
+                now: now.timeIntervalSince1970)
+        }
         return Diagnosis(
-            cause: known(frame.text()), code: frame.optionalText().map(known),
-            message: frame.text(), skew: frame.optionalNumber())
+            cause: .init(found.cause), code: found.code.map { .init($0) }, message: found.message,
+            skew: found.skew)
     }
 
     /// Tries the usual slips on a failing body and its headers.

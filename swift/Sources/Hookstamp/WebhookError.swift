@@ -43,19 +43,51 @@ extension WebhookError: LocalizedError, CustomStringConvertible {
     public var errorDescription: String? { message }
 }
 
-/// The case for one of the core's names. The tests show that each has one.
-func known<Name: RawRepresentable<String>>(_ text: String) -> Name {
-    guard let name = Name(rawValue: text) else {
-        preconditionFailure("libhookstamp_ffi.a is from another version of Hookstamp")
+extension WebhookError.Code {
+    init(_ code: ErrorCode) {
+        switch code {
+        case .missingHeader: self = .missingHeader
+        case .malformedHeader: self = .malformedHeader
+        case .signatureMismatch: self = .signatureMismatch
+        case .timestampTooOld: self = .timestampTooOld
+        case .timestampTooNew: self = .timestampTooNew
+        case .bodyTooLarge: self = .bodyTooLarge
+        case .invalidPayload: self = .invalidPayload
+        case .invalidSecret: self = .invalidSecret
+        case .unknownScheme: self = .unknownScheme
+        case .invalidArgument: self = .invalidArgument
+        case .bodyNotRaw: self = .bodyNotRaw
+        }
     }
-    return name
+}
+
+extension WebhookError.Kind {
+    init(_ kind: ErrorClass) {
+        switch kind {
+        case .verification: self = .verification
+        case .payload: self = .payload
+        case .config: self = .config
+        }
+    }
 }
 
 /// Runs a generated function, and turns its failure into ours.
 func translated<Value>(_ call: () throws -> Value) throws -> Value {
     do {
         return try call()
-    } catch Failure.Raised(let category, let code, let reason, let skew) {
-        throw WebhookError(code: known(code), kind: known(category), message: reason, skew: skew)
+    } catch Failure.Raised(let fault) {
+        throw WebhookError(
+            code: .init(fault.code), kind: .init(fault.kind), message: fault.message,
+            skew: fault.skew)
     }
+}
+
+/// The same body, unless it is so long that uniffi would trap on lending it to Rust.
+func lendable(_ body: Data) throws -> Data {
+    guard body.count <= Int32.max else {
+        throw WebhookError(
+            code: .bodyTooLarge, kind: .verification,
+            message: "the body is 2 GiB or longer, which is more than the Swift package takes")
+    }
+    return body
 }

@@ -1,4 +1,5 @@
 import Foundation
+internal import HookstampGenerated
 
 /// A request as it arrived. Header names may be in any case.
 ///
@@ -41,32 +42,22 @@ public struct WebhookRequest: Sendable {
         self.init(body: body, headerLines: lines, url: url, method: method)
     }
 
-    /// Leaves out each header whose name has a length with no bit in `nameLengths`.
-    func frame(now: Date, nameLengths: Int64 = -1) -> Frame {
-        var frame = Frame()
-        frame.put(time: now)
-        frame.put(text: url)
-        frame.put(text: method)
-        switch headers {
-        case .dictionary(let dictionary):
-            for (name, value) in dictionary { frame.put(header: name, value, among: nameLengths) }
-        case .lines(let lines):
-            for (name, value) in lines { frame.put(header: name, value, among: nameLengths) }
+    func head(keeping isKept: (_ name: String) -> Bool) -> Head {
+        func line(name: String, value: String) -> HeaderLine? {
+            isKept(name) ? HeaderLine(name: cutBytes(of: name), value: cutBytes(of: value)) : nil
         }
-        return frame
+        let lines =
+            switch headers {
+            case .dictionary(let dictionary): dictionary.compactMap(line)
+            case .lines(let lines): lines.compactMap(line)
+            }
+        return Head(headers: lines, url: url, method: method)
     }
 }
 
-extension Frame {
-    /// Far past the core's limit, so cutting a header here changes no verdict and saves a copy.
-    private static var longestHeader: Int { 64 * 1024 }
+private let longestHeader = Int(headerCut())
 
-    fileprivate mutating func put(header name: String, _ value: String, among nameLengths: Int64) {
-        guard (nameLengths &>> name.utf8.count) & 1 == 1 else { return }
-        put(text: name)
-        var value = value
-        value.withUTF8 {
-            put(bytes: .init(start: $0.baseAddress, count: min($0.count, Frame.longestHeader)))
-        }
-    }
+private func cutBytes(of text: String) -> Data {
+    var text = text
+    return text.withUTF8 { Data(buffer: UnsafeBufferPointer(rebasing: $0.prefix(longestHeader))) }
 }

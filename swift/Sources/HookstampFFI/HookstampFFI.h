@@ -273,9 +273,34 @@ uint64_t uniffi_hookstamp_ffi_fn_clone_engine(uint64_t handle, RustCallStatus *_
 void uniffi_hookstamp_ffi_fn_free_engine(uint64_t handle, RustCallStatus *_Nonnull out_status
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_CONSTRUCTOR_ENGINE_BUILD
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_CONSTRUCTOR_ENGINE_BUILD
-uint64_t uniffi_hookstamp_ffi_fn_constructor_engine_build(uint64_t frame, RustCallStatus *_Nonnull out_status
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_CONSTRUCTOR_ENGINE_NEW
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_CONSTRUCTOR_ENGINE_NEW
+uint64_t uniffi_hookstamp_ffi_fn_constructor_engine_new(RustBuffer settings, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_DIAGNOSE
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_DIAGNOSE
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_diagnose(uint64_t ptr, ForeignBytes body, RustBuffer head, double now, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_ID
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_ID
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_event_id(uint64_t ptr, ForeignBytes body, RustBuffer accepted, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_TYPE
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_TYPE
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_event_type(uint64_t ptr, ForeignBytes body, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_TOPIC
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_TOPIC
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_topic(uint64_t ptr, ForeignBytes body, RustBuffer accepted, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_JSON_FOR_SWIFT
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_JSON_FOR_SWIFT
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_json_for_swift(uint64_t ptr, ForeignBytes body, RustCallStatus *_Nonnull out_status
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_CHALLENGE_RESPONSE
@@ -283,49 +308,19 @@ uint64_t uniffi_hookstamp_ffi_fn_constructor_engine_build(uint64_t frame, RustCa
 RustBuffer uniffi_hookstamp_ffi_fn_method_engine_challenge_response(uint64_t ptr, RustBuffer challenge, RustCallStatus *_Nonnull out_status
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_CHECK_BODY_SIZE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_CHECK_BODY_SIZE
-void uniffi_hookstamp_ffi_fn_method_engine_check_body_size(uint64_t ptr, uint32_t length, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_DIAGNOSE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_DIAGNOSE
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_diagnose(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_TYPE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_EVENT_TYPE
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_event_type(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_HEADER_NAME_LENGTHS
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_HEADER_NAME_LENGTHS
-int64_t uniffi_hookstamp_ffi_fn_method_engine_header_name_lengths(uint64_t ptr, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SCHEME_NAME
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SCHEME_NAME
-RustBuffer uniffi_hookstamp_ffi_fn_method_engine_scheme_name(uint64_t ptr, RustCallStatus *_Nonnull out_status
-);
-#endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_sign(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_sign(uint64_t ptr, ForeignBytes body, RustBuffer stamp, RustCallStatus *_Nonnull out_status
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN_HEADERS
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN_HEADERS
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_sign_headers(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_sign_headers(uint64_t ptr, ForeignBytes body, RustBuffer stamp, RustCallStatus *_Nonnull out_status
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN_REQUEST
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SIGN_REQUEST
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_sign_request(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_VERIFY
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_VERIFY
-uint64_t uniffi_hookstamp_ffi_fn_method_engine_verify(uint64_t ptr, uint64_t frame, RustCallStatus *_Nonnull out_status
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_sign_request(uint64_t ptr, ForeignBytes body, RustBuffer stamp, RustCallStatus *_Nonnull out_status
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_VERIFY_CHALLENGE_RESPONSE
@@ -333,21 +328,24 @@ uint64_t uniffi_hookstamp_ffi_fn_method_engine_verify(uint64_t ptr, uint64_t fra
 void uniffi_hookstamp_ffi_fn_method_engine_verify_challenge_response(uint64_t ptr, RustBuffer challenge, RustBuffer response, RustCallStatus *_Nonnull out_status
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_ERROR_CODES
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_ERROR_CODES
-RustBuffer uniffi_hookstamp_ffi_fn_func_error_codes(RustCallStatus *_Nonnull out_status
-    
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SCHEME_NAME
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_SCHEME_NAME
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_scheme_name(uint64_t ptr, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_VERIFY
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_VERIFY
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_verify(uint64_t ptr, ForeignBytes body, RustBuffer head, double now, RustCallStatus *_Nonnull out_status
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_WANTED_HEADERS
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_METHOD_ENGINE_WANTED_HEADERS
+RustBuffer uniffi_hookstamp_ffi_fn_method_engine_wanted_headers(uint64_t ptr, RustCallStatus *_Nonnull out_status
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_DESCRIBE_SCHEME
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_DESCRIBE_SCHEME
 RustBuffer uniffi_hookstamp_ffi_fn_func_describe_scheme(RustBuffer name, RustCallStatus *_Nonnull out_status
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_DIAGNOSIS_CAUSES
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_DIAGNOSIS_CAUSES
-RustBuffer uniffi_hookstamp_ffi_fn_func_diagnosis_causes(RustCallStatus *_Nonnull out_status
-    
 );
 #endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_ESCAPE
@@ -404,9 +402,10 @@ RustBuffer uniffi_hookstamp_ffi_fn_func_sign_for_endpoint(RustBuffer secret_key,
 RustBuffer uniffi_hookstamp_ffi_fn_func_signed_content_hash(RustBuffer endpoint_id, RustBuffer id, double timestamp, RustBuffer body, RustCallStatus *_Nonnull out_status
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_CHECK_JSON
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_CHECK_JSON
-uint64_t uniffi_hookstamp_ffi_fn_func_check_json(uint64_t frame, RustCallStatus *_Nonnull out_status
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_HEADER_CUT
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_FN_FUNC_HEADER_CUT
+int32_t uniffi_hookstamp_ffi_fn_func_header_cut(RustCallStatus *_Nonnull out_status
+    
 );
 #endif
 #ifndef UNIFFI_FFIDEF_FFI_HOOKSTAMP_FFI_RUSTBUFFER_ALLOC
@@ -669,21 +668,9 @@ void ffi_hookstamp_ffi_rust_future_free_void(uint64_t handle
 void ffi_hookstamp_ffi_rust_future_complete_void(uint64_t handle, RustCallStatus *_Nonnull out_status
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_ERROR_CODES
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_ERROR_CODES
-uint16_t uniffi_hookstamp_ffi_checksum_func_error_codes(void
-    
-);
-#endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_DESCRIBE_SCHEME
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_DESCRIBE_SCHEME
 uint16_t uniffi_hookstamp_ffi_checksum_func_describe_scheme(void
-    
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_DIAGNOSIS_CAUSES
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_DIAGNOSIS_CAUSES
-uint16_t uniffi_hookstamp_ffi_checksum_func_diagnosis_causes(void
     
 );
 #endif
@@ -747,9 +734,9 @@ uint16_t uniffi_hookstamp_ffi_checksum_func_signed_content_hash(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_CHECK_JSON
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_CHECK_JSON
-uint16_t uniffi_hookstamp_ffi_checksum_func_check_json(void
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_HEADER_CUT
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_FUNC_HEADER_CUT
+uint16_t uniffi_hookstamp_ffi_checksum_func_header_cut(void
     
 );
 #endif
@@ -759,21 +746,15 @@ uint16_t uniffi_hookstamp_ffi_checksum_method_ladder_decide(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHALLENGE_RESPONSE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHALLENGE_RESPONSE
-uint16_t uniffi_hookstamp_ffi_checksum_method_engine_challenge_response(void
-    
-);
-#endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHECK_BODY_SIZE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHECK_BODY_SIZE
-uint16_t uniffi_hookstamp_ffi_checksum_method_engine_check_body_size(void
-    
-);
-#endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_DIAGNOSE
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_DIAGNOSE
 uint16_t uniffi_hookstamp_ffi_checksum_method_engine_diagnose(void
+    
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_EVENT_ID
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_EVENT_ID
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_event_id(void
     
 );
 #endif
@@ -783,15 +764,21 @@ uint16_t uniffi_hookstamp_ffi_checksum_method_engine_event_type(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_HEADER_NAME_LENGTHS
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_HEADER_NAME_LENGTHS
-uint16_t uniffi_hookstamp_ffi_checksum_method_engine_header_name_lengths(void
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_TOPIC
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_TOPIC
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_topic(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_SCHEME_NAME
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_SCHEME_NAME
-uint16_t uniffi_hookstamp_ffi_checksum_method_engine_scheme_name(void
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_JSON_FOR_SWIFT
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_JSON_FOR_SWIFT
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_json_for_swift(void
+    
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHALLENGE_RESPONSE
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_CHALLENGE_RESPONSE
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_challenge_response(void
     
 );
 #endif
@@ -813,15 +800,27 @@ uint16_t uniffi_hookstamp_ffi_checksum_method_engine_sign_request(void
     
 );
 #endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY_CHALLENGE_RESPONSE
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY_CHALLENGE_RESPONSE
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response(void
+    
+);
+#endif
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_SCHEME_NAME
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_SCHEME_NAME
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_scheme_name(void
+    
+);
+#endif
 #ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY
 #define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY
 uint16_t uniffi_hookstamp_ffi_checksum_method_engine_verify(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY_CHALLENGE_RESPONSE
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_VERIFY_CHALLENGE_RESPONSE
-uint16_t uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response(void
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_WANTED_HEADERS
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_METHOD_ENGINE_WANTED_HEADERS
+uint16_t uniffi_hookstamp_ffi_checksum_method_engine_wanted_headers(void
     
 );
 #endif
@@ -831,9 +830,9 @@ uint16_t uniffi_hookstamp_ffi_checksum_constructor_ladder_new(void
     
 );
 #endif
-#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_CONSTRUCTOR_ENGINE_BUILD
-#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_CONSTRUCTOR_ENGINE_BUILD
-uint16_t uniffi_hookstamp_ffi_checksum_constructor_engine_build(void
+#ifndef UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_CONSTRUCTOR_ENGINE_NEW
+#define UNIFFI_FFIDEF_UNIFFI_HOOKSTAMP_FFI_CHECKSUM_CONSTRUCTOR_ENGINE_NEW
+uint16_t uniffi_hookstamp_ffi_checksum_constructor_engine_new(void
     
 );
 #endif

@@ -503,15 +503,15 @@ fileprivate struct FfiConverterUInt32: FfiConverterPrimitive {
 #if swift(>=5.8)
 @_documentation(visibility: private)
 #endif
-fileprivate struct FfiConverterUInt64: FfiConverterPrimitive {
-    typealias FfiType = UInt64
-    typealias SwiftType = UInt64
+fileprivate struct FfiConverterInt32: FfiConverterPrimitive {
+    typealias FfiType = Int32
+    typealias SwiftType = Int32
 
-    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> UInt64 {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Int32 {
         return try lift(readInt(&buf))
     }
 
-    public static func write(_ value: SwiftType, into buf: inout [UInt8]) {
+    public static func write(_ value: Int32, into buf: inout [UInt8]) {
         writeInt(&buf, lower(value))
     }
 }
@@ -545,6 +545,30 @@ fileprivate struct FfiConverterDouble: FfiConverterPrimitive {
 
     public static func write(_ value: Double, into buf: inout [UInt8]) {
         writeDouble(&buf, lower(value))
+    }
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+fileprivate struct FfiConverterBool : FfiConverter {
+    typealias FfiType = Int8
+    typealias SwiftType = Bool
+
+    public static func lift(_ value: Int8) throws -> Bool {
+        return value != 0
+    }
+
+    public static func lower(_ value: Bool) -> Int8 {
+        return value ? 1 : 0
+    }
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Bool {
+        return try lift(readInt(&buf))
+    }
+
+    public static func write(_ value: Bool, into buf: inout [UInt8]) {
+        writeInt(&buf, lower(value))
     }
 }
 
@@ -620,52 +644,39 @@ fileprivate struct FfiConverterData: FfiConverterRustBuffer {
  */
 public protocol EngineProtocol: AnyObject, Sendable {
     
+    func diagnose(body: Data, head: Head, now: Double) throws  -> Diagnosis
+    
+    func eventId(body: Data, accepted: Accepted)  -> String?
+    
+    func eventType(body: Data)  -> String?
+    
+    func topic(body: Data, accepted: Accepted)  -> String?
+    
+    /**
+     * The event's JSON, or none if that is the body as it stands.
+     *
+     * Foundation refuses a lone surrogate, which no Swift string can hold, so each becomes U+FFFD.
+     */
+    func jsonForSwift(body: Data) throws  -> String?
+    
     func challengeResponse(challenge: String) throws  -> String
     
-    /**
-     * Lets Kotlin refuse a body before it copies it out of the heap.
-     */
-    func checkBodySize(length: UInt32) throws 
+    func sign(body: Data, stamp: Stamp) throws  -> String
     
-    /**
-     * In: a request. Out: cause, error code?, message, skew?.
-     */
-    func diagnose(frame: Frame)  -> UInt64
+    func signHeaders(body: Data, stamp: Stamp) throws  -> [SignedHeader]
     
-    /**
-     * In: a body. Out: its event type?.
-     */
-    func eventType(frame: Frame)  -> UInt64
+    func signRequest(body: Data, stamp: Stamp) throws  -> Signed
     
-    /**
-     * A bit for the length, modulo 64, of each header name that verifying reads. With it a package
-     * can leave out most of a request's other headers without looking at their text.
-     */
-    func headerNameLengths()  -> Int64
+    func verifyChallengeResponse(challenge: String, response: String) throws 
     
     func schemeName()  -> String
     
-    /**
-     * In: a message. Out: the signature.
-     */
-    func sign(frame: Frame)  -> UInt64
+    func verify(body: Data, head: Head, now: Double) throws  -> Accepted
     
     /**
-     * In: a message. Out: the headers.
+     * In lower case, the headers that matter. A package need not pass the others.
      */
-    func signHeaders(frame: Frame)  -> UInt64
-    
-    /**
-     * In: a message. Out: the headers, URL?.
-     */
-    func signRequest(frame: Frame)  -> UInt64
-    
-    /**
-     * In: a request. Out: id?, timestamp?, secret index.
-     */
-    func verify(frame: Frame)  -> UInt64
-    
-    func verifyChallengeResponse(challenge: String, response: String) throws 
+    func wantedHeaders()  -> [String]
     
 }
 /**
@@ -710,7 +721,16 @@ open class Engine: EngineProtocol, @unchecked Sendable {
     public func uniffiCloneHandle() -> UInt64 {
         return try! rustCall { uniffi_hookstamp_ffi_fn_clone_engine(self.handle, $0) }
     }
-    // No primary constructor declared for this class.
+public convenience init(settings: Settings)throws  {
+    let handle =
+        try rustCallWithError(FfiConverterTypeFailure_lift) {
+        uniffiCallStatus in
+    uniffi_hookstamp_ffi_fn_constructor_engine_new(
+        FfiConverterTypeSettings_lower(settings),uniffiCallStatus
+    )
+}
+    self.init(unsafeFromHandle: handle)
+}
 
     deinit {
         if handle == 0 {
@@ -722,19 +742,76 @@ open class Engine: EngineProtocol, @unchecked Sendable {
     }
 
     
-    /**
-     * In: scheme, tolerance?, body limit?, endpoint id?, then for each secret whether it is raw, and itself.
-     */
-public static func build(frame: Frame)throws  -> Engine  {
-    return try  FfiConverterTypeEngine_lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
+
+    
+open func diagnose(body: Data, head: Head, now: Double)throws  -> Diagnosis  {
+    return try  FfiConverterTypeDiagnosis_lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
         uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_constructor_engine_build(
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_diagnose(
+            self.uniffiCloneHandle(),
+        bodyFb,
+        FfiConverterTypeHead_lower(head),
+        FfiConverterDouble.lower(now),uniffiCallStatus
     )
+        }
 })
 }
     
-
+open func eventId(body: Data, accepted: Accepted) -> String?  {
+    return try!  FfiConverterOptionString.lift(try! rustCall() {
+        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_event_id(
+            self.uniffiCloneHandle(),
+        bodyFb,
+        FfiConverterTypeAccepted_lower(accepted),uniffiCallStatus
+    )
+        }
+})
+}
+    
+open func eventType(body: Data) -> String?  {
+    return try!  FfiConverterOptionString.lift(try! rustCall() {
+        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_event_type(
+            self.uniffiCloneHandle(),
+        bodyFb,uniffiCallStatus
+    )
+        }
+})
+}
+    
+open func topic(body: Data, accepted: Accepted) -> String?  {
+    return try!  FfiConverterOptionString.lift(try! rustCall() {
+        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_topic(
+            self.uniffiCloneHandle(),
+        bodyFb,
+        FfiConverterTypeAccepted_lower(accepted),uniffiCallStatus
+    )
+        }
+})
+}
+    
+    /**
+     * The event's JSON, or none if that is the body as it stands.
+     *
+     * Foundation refuses a lone surrogate, which no Swift string can hold, so each becomes U+FFFD.
+     */
+open func jsonForSwift(body: Data)throws  -> String?  {
+    return try  FfiConverterOptionString.lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
+        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_json_for_swift(
+            self.uniffiCloneHandle(),
+        bodyFb,uniffiCallStatus
+    )
+        }
+})
+}
     
 open func challengeResponse(challenge: String)throws  -> String  {
     return try  FfiConverterString.lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
@@ -746,115 +823,42 @@ open func challengeResponse(challenge: String)throws  -> String  {
 })
 }
     
-    /**
-     * Lets Kotlin refuse a body before it copies it out of the heap.
-     */
-open func checkBodySize(length: UInt32)throws   {try rustCallWithError(FfiConverterTypeFailure_lift) {
+open func sign(body: Data, stamp: Stamp)throws  -> String  {
+    return try  FfiConverterString.lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
         uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_check_body_size(
-            self.uniffiCloneHandle(),
-        FfiConverterUInt32.lower(length),uniffiCallStatus
-    )
-}
-}
-    
-    /**
-     * In: a request. Out: cause, error code?, message, skew?.
-     */
-open func diagnose(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_diagnose(
-            self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
-    )
-})
-}
-    
-    /**
-     * In: a body. Out: its event type?.
-     */
-open func eventType(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_event_type(
-            self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
-    )
-})
-}
-    
-    /**
-     * A bit for the length, modulo 64, of each header name that verifying reads. With it a package
-     * can leave out most of a request's other headers without looking at their text.
-     */
-open func headerNameLengths() -> Int64  {
-    return try!  FfiConverterInt64.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_header_name_lengths(
-            self.uniffiCloneHandle(),uniffiCallStatus
-    )
-})
-}
-    
-open func schemeName() -> String  {
-    return try!  FfiConverterString.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_scheme_name(
-            self.uniffiCloneHandle(),uniffiCallStatus
-    )
-})
-}
-    
-    /**
-     * In: a message. Out: the signature.
-     */
-open func sign(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
-        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
     uniffi_hookstamp_ffi_fn_method_engine_sign(
             self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
+        bodyFb,
+        FfiConverterTypeStamp_lower(stamp),uniffiCallStatus
     )
+        }
 })
 }
     
-    /**
-     * In: a message. Out: the headers.
-     */
-open func signHeaders(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
+open func signHeaders(body: Data, stamp: Stamp)throws  -> [SignedHeader]  {
+    return try  FfiConverterSequenceTypeSignedHeader.lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
         uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
     uniffi_hookstamp_ffi_fn_method_engine_sign_headers(
             self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
+        bodyFb,
+        FfiConverterTypeStamp_lower(stamp),uniffiCallStatus
     )
+        }
 })
 }
     
-    /**
-     * In: a message. Out: the headers, URL?.
-     */
-open func signRequest(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
+open func signRequest(body: Data, stamp: Stamp)throws  -> Signed  {
+    return try  FfiConverterTypeSigned_lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
         uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
     uniffi_hookstamp_ffi_fn_method_engine_sign_request(
             self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
+        bodyFb,
+        FfiConverterTypeStamp_lower(stamp),uniffiCallStatus
     )
-})
-}
-    
-    /**
-     * In: a request. Out: id?, timestamp?, secret index.
-     */
-open func verify(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_method_engine_verify(
-            self.uniffiCloneHandle(),
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
-    )
+        }
 })
 }
     
@@ -866,6 +870,41 @@ open func verifyChallengeResponse(challenge: String, response: String)throws   {
         FfiConverterString.lower(response),uniffiCallStatus
     )
 }
+}
+    
+open func schemeName() -> String  {
+    return try!  FfiConverterString.lift(try! rustCall() {
+        uniffiCallStatus in
+    uniffi_hookstamp_ffi_fn_method_engine_scheme_name(
+            self.uniffiCloneHandle(),uniffiCallStatus
+    )
+})
+}
+    
+open func verify(body: Data, head: Head, now: Double)throws  -> Accepted  {
+    return try  FfiConverterTypeAccepted_lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
+        uniffiCallStatus in
+        FfiConverterByRefBytes.lower(body) { bodyFb in
+    uniffi_hookstamp_ffi_fn_method_engine_verify(
+            self.uniffiCloneHandle(),
+        bodyFb,
+        FfiConverterTypeHead_lower(head),
+        FfiConverterDouble.lower(now),uniffiCallStatus
+    )
+        }
+})
+}
+    
+    /**
+     * In lower case, the headers that matter. A package need not pass the others.
+     */
+open func wantedHeaders() -> [String]  {
+    return try!  FfiConverterSequenceString.lift(try! rustCall() {
+        uniffiCallStatus in
+    uniffi_hookstamp_ffi_fn_method_engine_wanted_headers(
+            self.uniffiCloneHandle(),uniffiCallStatus
+    )
+})
 }
     
 
@@ -1047,6 +1086,323 @@ public func FfiConverterTypeLadder_lift(_ handle: UInt64) throws -> Ladder {
 
 
 
+/**
+ * A verified request without its body, which stays with the package.
+ */
+public struct Accepted: Equatable, Hashable {
+    public let headerId: String?
+    /**
+     * If not, `header_id` is the event's id, and the body need not cross again.
+     */
+    public let mayHaveIdInBody: Bool
+    public let timestamp: Int64?
+    public let secretIndex: Int32
+    /**
+     * The unsigned headers that the topic rests on.
+     */
+    public let eventHeaders: [HeaderLine]
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(headerId: String?, 
+        /**
+         * If not, `header_id` is the event's id, and the body need not cross again.
+         */mayHaveIdInBody: Bool, timestamp: Int64?, secretIndex: Int32, 
+        /**
+         * The unsigned headers that the topic rests on.
+         */eventHeaders: [HeaderLine]) {
+        self.headerId = headerId
+        self.mayHaveIdInBody = mayHaveIdInBody
+        self.timestamp = timestamp
+        self.secretIndex = secretIndex
+        self.eventHeaders = eventHeaders
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Accepted: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeAccepted: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Accepted {
+        return
+            try Accepted(
+                headerId: FfiConverterOptionString.read(from: &buf), 
+                mayHaveIdInBody: FfiConverterBool.read(from: &buf), 
+                timestamp: FfiConverterOptionInt64.read(from: &buf), 
+                secretIndex: FfiConverterInt32.read(from: &buf), 
+                eventHeaders: FfiConverterSequenceTypeHeaderLine.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Accepted, into buf: inout [UInt8]) {
+        FfiConverterOptionString.write(value.headerId, into: &buf)
+        FfiConverterBool.write(value.mayHaveIdInBody, into: &buf)
+        FfiConverterOptionInt64.write(value.timestamp, into: &buf)
+        FfiConverterInt32.write(value.secretIndex, into: &buf)
+        FfiConverterSequenceTypeHeaderLine.write(value.eventHeaders, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeAccepted_lift(_ buf: RustBuffer) throws -> Accepted {
+    return try FfiConverterTypeAccepted.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeAccepted_lower(_ value: Accepted) -> RustBuffer {
+    return FfiConverterTypeAccepted.lower(value)
+}
+
+
+public struct Diagnosis: Equatable, Hashable {
+    public let cause: Cause
+    public let code: ErrorCode?
+    public let message: String
+    public let skew: Int64?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(cause: Cause, code: ErrorCode?, message: String, skew: Int64?) {
+        self.cause = cause
+        self.code = code
+        self.message = message
+        self.skew = skew
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Diagnosis: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeDiagnosis: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Diagnosis {
+        return
+            try Diagnosis(
+                cause: FfiConverterTypeCause.read(from: &buf), 
+                code: FfiConverterOptionTypeErrorCode.read(from: &buf), 
+                message: FfiConverterString.read(from: &buf), 
+                skew: FfiConverterOptionInt64.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Diagnosis, into buf: inout [UInt8]) {
+        FfiConverterTypeCause.write(value.cause, into: &buf)
+        FfiConverterOptionTypeErrorCode.write(value.code, into: &buf)
+        FfiConverterString.write(value.message, into: &buf)
+        FfiConverterOptionInt64.write(value.skew, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeDiagnosis_lift(_ buf: RustBuffer) throws -> Diagnosis {
+    return try FfiConverterTypeDiagnosis.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeDiagnosis_lower(_ value: Diagnosis) -> RustBuffer {
+    return FfiConverterTypeDiagnosis.lower(value)
+}
+
+
+public struct Fault: Equatable, Hashable {
+    public let kind: ErrorClass
+    public let code: ErrorCode
+    public let message: String
+    public let skew: Int64?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(kind: ErrorClass, code: ErrorCode, message: String, skew: Int64?) {
+        self.kind = kind
+        self.code = code
+        self.message = message
+        self.skew = skew
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Fault: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeFault: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Fault {
+        return
+            try Fault(
+                kind: FfiConverterTypeErrorClass.read(from: &buf), 
+                code: FfiConverterTypeErrorCode.read(from: &buf), 
+                message: FfiConverterString.read(from: &buf), 
+                skew: FfiConverterOptionInt64.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Fault, into buf: inout [UInt8]) {
+        FfiConverterTypeErrorClass.write(value.kind, into: &buf)
+        FfiConverterTypeErrorCode.write(value.code, into: &buf)
+        FfiConverterString.write(value.message, into: &buf)
+        FfiConverterOptionInt64.write(value.skew, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeFault_lift(_ buf: RustBuffer) throws -> Fault {
+    return try FfiConverterTypeFault.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeFault_lower(_ value: Fault) -> RustBuffer {
+    return FfiConverterTypeFault.lower(value)
+}
+
+
+public struct Head: Equatable, Hashable {
+    public let headers: [HeaderLine]
+    public let url: String?
+    public let method: String?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(headers: [HeaderLine], url: String?, method: String?) {
+        self.headers = headers
+        self.url = url
+        self.method = method
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Head: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeHead: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Head {
+        return
+            try Head(
+                headers: FfiConverterSequenceTypeHeaderLine.read(from: &buf), 
+                url: FfiConverterOptionString.read(from: &buf), 
+                method: FfiConverterOptionString.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Head, into buf: inout [UInt8]) {
+        FfiConverterSequenceTypeHeaderLine.write(value.headers, into: &buf)
+        FfiConverterOptionString.write(value.url, into: &buf)
+        FfiConverterOptionString.write(value.method, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeHead_lift(_ buf: RustBuffer) throws -> Head {
+    return try FfiConverterTypeHead.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeHead_lower(_ value: Head) -> RustBuffer {
+    return FfiConverterTypeHead.lower(value)
+}
+
+
+public struct HeaderLine: Equatable, Hashable {
+    public let name: Data
+    public let value: Data
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(name: Data, value: Data) {
+        self.name = name
+        self.value = value
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension HeaderLine: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeHeaderLine: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> HeaderLine {
+        return
+            try HeaderLine(
+                name: FfiConverterData.read(from: &buf), 
+                value: FfiConverterData.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: HeaderLine, into buf: inout [UInt8]) {
+        FfiConverterData.write(value.name, into: &buf)
+        FfiConverterData.write(value.value, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeHeaderLine_lift(_ buf: RustBuffer) throws -> HeaderLine {
+    return try FfiConverterTypeHeaderLine.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeHeaderLine_lower(_ value: HeaderLine) -> RustBuffer {
+    return FfiConverterTypeHeaderLine.lower(value)
+}
+
+
 public struct Keys: Equatable, Hashable {
     public let secretKey: String
     public let publicKey: String
@@ -1101,15 +1457,602 @@ public func FfiConverterTypeKeys_lift(_ buf: RustBuffer) throws -> Keys {
 }
 
 
+public struct Settings: Equatable, Hashable {
+    public let secrets: [KeyMaterial]
+    /**
+     * A name, or a description in JSON.
+     */
+    public let scheme: String
+    public let tolerance: Double?
+    public let maxBodyBytes: Int64?
+    public let endpointId: String?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(secrets: [KeyMaterial], 
+        /**
+         * A name, or a description in JSON.
+         */scheme: String, tolerance: Double?, maxBodyBytes: Int64?, endpointId: String?) {
+        self.secrets = secrets
+        self.scheme = scheme
+        self.tolerance = tolerance
+        self.maxBodyBytes = maxBodyBytes
+        self.endpointId = endpointId
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Settings: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeSettings: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Settings {
+        return
+            try Settings(
+                secrets: FfiConverterSequenceTypeKeyMaterial.read(from: &buf), 
+                scheme: FfiConverterString.read(from: &buf), 
+                tolerance: FfiConverterOptionDouble.read(from: &buf), 
+                maxBodyBytes: FfiConverterOptionInt64.read(from: &buf), 
+                endpointId: FfiConverterOptionString.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Settings, into buf: inout [UInt8]) {
+        FfiConverterSequenceTypeKeyMaterial.write(value.secrets, into: &buf)
+        FfiConverterString.write(value.scheme, into: &buf)
+        FfiConverterOptionDouble.write(value.tolerance, into: &buf)
+        FfiConverterOptionInt64.write(value.maxBodyBytes, into: &buf)
+        FfiConverterOptionString.write(value.endpointId, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeSettings_lift(_ buf: RustBuffer) throws -> Settings {
+    return try FfiConverterTypeSettings.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeSettings_lower(_ value: Settings) -> RustBuffer {
+    return FfiConverterTypeSettings.lower(value)
+}
+
+
+public struct Signed: Equatable, Hashable {
+    public let headers: [SignedHeader]
+    public let url: String?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(headers: [SignedHeader], url: String?) {
+        self.headers = headers
+        self.url = url
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Signed: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeSigned: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Signed {
+        return
+            try Signed(
+                headers: FfiConverterSequenceTypeSignedHeader.read(from: &buf), 
+                url: FfiConverterOptionString.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Signed, into buf: inout [UInt8]) {
+        FfiConverterSequenceTypeSignedHeader.write(value.headers, into: &buf)
+        FfiConverterOptionString.write(value.url, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeSigned_lift(_ buf: RustBuffer) throws -> Signed {
+    return try FfiConverterTypeSigned.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeSigned_lower(_ value: Signed) -> RustBuffer {
+    return FfiConverterTypeSigned.lower(value)
+}
+
+
+public struct SignedHeader: Equatable, Hashable {
+    public let name: String
+    public let value: String
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(name: String, value: String) {
+        self.name = name
+        self.value = value
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension SignedHeader: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeSignedHeader: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> SignedHeader {
+        return
+            try SignedHeader(
+                name: FfiConverterString.read(from: &buf), 
+                value: FfiConverterString.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: SignedHeader, into buf: inout [UInt8]) {
+        FfiConverterString.write(value.name, into: &buf)
+        FfiConverterString.write(value.value, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeSignedHeader_lift(_ buf: RustBuffer) throws -> SignedHeader {
+    return try FfiConverterTypeSignedHeader.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeSignedHeader_lower(_ value: SignedHeader) -> RustBuffer {
+    return FfiConverterTypeSignedHeader.lower(value)
+}
+
+
 /**
- * The core's error, as it crosses the boundary.
+ * What is signed beside the body.
  */
+public struct Stamp: Equatable, Hashable {
+    public let id: String?
+    public let timestamp: Double
+    public let url: String?
+    public let method: String?
+
+    // Default memberwise initializers are never public by default, so we
+    // declare one manually.
+    public init(id: String?, timestamp: Double, url: String?, method: String?) {
+        self.id = id
+        self.timestamp = timestamp
+        self.url = url
+        self.method = method
+    }
+
+    
+
+    
+}
+
+#if compiler(>=6)
+extension Stamp: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeStamp: FfiConverterRustBuffer {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Stamp {
+        return
+            try Stamp(
+                id: FfiConverterOptionString.read(from: &buf), 
+                timestamp: FfiConverterDouble.read(from: &buf), 
+                url: FfiConverterOptionString.read(from: &buf), 
+                method: FfiConverterOptionString.read(from: &buf)
+        )
+    }
+
+    public static func write(_ value: Stamp, into buf: inout [UInt8]) {
+        FfiConverterOptionString.write(value.id, into: &buf)
+        FfiConverterDouble.write(value.timestamp, into: &buf)
+        FfiConverterOptionString.write(value.url, into: &buf)
+        FfiConverterOptionString.write(value.method, into: &buf)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeStamp_lift(_ buf: RustBuffer) throws -> Stamp {
+    return try FfiConverterTypeStamp.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeStamp_lower(_ value: Stamp) -> RustBuffer {
+    return FfiConverterTypeStamp.lower(value)
+}
+
+
+
+public enum Cause: Equatable, Hashable {
+    
+    case valid
+    case clockSkew
+    case newlineAdded
+    case newlineLost
+    case lineEndings
+    case bodyReserialized
+    case bodyReencoded
+    case secretQuoted
+    case secretDecoding
+    case wrongScheme
+    case urlChanged
+    case rejected
+    case unknown
+
+
+
+
+
+}
+
+#if compiler(>=6)
+extension Cause: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeCause: FfiConverterRustBuffer {
+    typealias SwiftType = Cause
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Cause {
+        let variant: Int32 = try readInt(&buf)
+        switch variant {
+        
+        case 1: return .valid
+        
+        case 2: return .clockSkew
+        
+        case 3: return .newlineAdded
+        
+        case 4: return .newlineLost
+        
+        case 5: return .lineEndings
+        
+        case 6: return .bodyReserialized
+        
+        case 7: return .bodyReencoded
+        
+        case 8: return .secretQuoted
+        
+        case 9: return .secretDecoding
+        
+        case 10: return .wrongScheme
+        
+        case 11: return .urlChanged
+        
+        case 12: return .rejected
+        
+        case 13: return .unknown
+        
+        default: throw UniffiInternalError.unexpectedEnumCase
+        }
+    }
+
+    public static func write(_ value: Cause, into buf: inout [UInt8]) {
+        switch value {
+        
+        
+        case .valid:
+            writeInt(&buf, Int32(1))
+        
+        
+        case .clockSkew:
+            writeInt(&buf, Int32(2))
+        
+        
+        case .newlineAdded:
+            writeInt(&buf, Int32(3))
+        
+        
+        case .newlineLost:
+            writeInt(&buf, Int32(4))
+        
+        
+        case .lineEndings:
+            writeInt(&buf, Int32(5))
+        
+        
+        case .bodyReserialized:
+            writeInt(&buf, Int32(6))
+        
+        
+        case .bodyReencoded:
+            writeInt(&buf, Int32(7))
+        
+        
+        case .secretQuoted:
+            writeInt(&buf, Int32(8))
+        
+        
+        case .secretDecoding:
+            writeInt(&buf, Int32(9))
+        
+        
+        case .wrongScheme:
+            writeInt(&buf, Int32(10))
+        
+        
+        case .urlChanged:
+            writeInt(&buf, Int32(11))
+        
+        
+        case .rejected:
+            writeInt(&buf, Int32(12))
+        
+        
+        case .unknown:
+            writeInt(&buf, Int32(13))
+        
+        }
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeCause_lift(_ buf: RustBuffer) throws -> Cause {
+    return try FfiConverterTypeCause.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeCause_lower(_ value: Cause) -> RustBuffer {
+    return FfiConverterTypeCause.lower(value)
+}
+
+
+
+
+public enum ErrorClass: Equatable, Hashable {
+    
+    case verification
+    case payload
+    case config
+
+
+
+
+
+}
+
+#if compiler(>=6)
+extension ErrorClass: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeErrorClass: FfiConverterRustBuffer {
+    typealias SwiftType = ErrorClass
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> ErrorClass {
+        let variant: Int32 = try readInt(&buf)
+        switch variant {
+        
+        case 1: return .verification
+        
+        case 2: return .payload
+        
+        case 3: return .config
+        
+        default: throw UniffiInternalError.unexpectedEnumCase
+        }
+    }
+
+    public static func write(_ value: ErrorClass, into buf: inout [UInt8]) {
+        switch value {
+        
+        
+        case .verification:
+            writeInt(&buf, Int32(1))
+        
+        
+        case .payload:
+            writeInt(&buf, Int32(2))
+        
+        
+        case .config:
+            writeInt(&buf, Int32(3))
+        
+        }
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeErrorClass_lift(_ buf: RustBuffer) throws -> ErrorClass {
+    return try FfiConverterTypeErrorClass.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeErrorClass_lower(_ value: ErrorClass) -> RustBuffer {
+    return FfiConverterTypeErrorClass.lower(value)
+}
+
+
+
+
+public enum ErrorCode: Equatable, Hashable {
+    
+    case missingHeader
+    case malformedHeader
+    case signatureMismatch
+    case timestampTooOld
+    case timestampTooNew
+    case bodyTooLarge
+    case invalidPayload
+    case invalidSecret
+    case unknownScheme
+    case invalidArgument
+    case bodyNotRaw
+
+
+
+
+
+}
+
+#if compiler(>=6)
+extension ErrorCode: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeErrorCode: FfiConverterRustBuffer {
+    typealias SwiftType = ErrorCode
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> ErrorCode {
+        let variant: Int32 = try readInt(&buf)
+        switch variant {
+        
+        case 1: return .missingHeader
+        
+        case 2: return .malformedHeader
+        
+        case 3: return .signatureMismatch
+        
+        case 4: return .timestampTooOld
+        
+        case 5: return .timestampTooNew
+        
+        case 6: return .bodyTooLarge
+        
+        case 7: return .invalidPayload
+        
+        case 8: return .invalidSecret
+        
+        case 9: return .unknownScheme
+        
+        case 10: return .invalidArgument
+        
+        case 11: return .bodyNotRaw
+        
+        default: throw UniffiInternalError.unexpectedEnumCase
+        }
+    }
+
+    public static func write(_ value: ErrorCode, into buf: inout [UInt8]) {
+        switch value {
+        
+        
+        case .missingHeader:
+            writeInt(&buf, Int32(1))
+        
+        
+        case .malformedHeader:
+            writeInt(&buf, Int32(2))
+        
+        
+        case .signatureMismatch:
+            writeInt(&buf, Int32(3))
+        
+        
+        case .timestampTooOld:
+            writeInt(&buf, Int32(4))
+        
+        
+        case .timestampTooNew:
+            writeInt(&buf, Int32(5))
+        
+        
+        case .bodyTooLarge:
+            writeInt(&buf, Int32(6))
+        
+        
+        case .invalidPayload:
+            writeInt(&buf, Int32(7))
+        
+        
+        case .invalidSecret:
+            writeInt(&buf, Int32(8))
+        
+        
+        case .unknownScheme:
+            writeInt(&buf, Int32(9))
+        
+        
+        case .invalidArgument:
+            writeInt(&buf, Int32(10))
+        
+        
+        case .bodyNotRaw:
+            writeInt(&buf, Int32(11))
+        
+        }
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeErrorCode_lift(_ buf: RustBuffer) throws -> ErrorCode {
+    return try FfiConverterTypeErrorCode.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeErrorCode_lower(_ value: ErrorCode) -> RustBuffer {
+    return FfiConverterTypeErrorCode.lower(value)
+}
+
+
+
 public 
 enum Failure: Swift.Error, Equatable, Hashable, Foundation.LocalizedError {
 
     
     
-    case Raised(category: String, code: String, reason: String, skew: Int64?
+    case Raised(fault: Fault
     )
 
     
@@ -1141,10 +2084,7 @@ public struct FfiConverterTypeFailure: FfiConverterRustBuffer {
 
         
         case 1: return .Raised(
-            category: try FfiConverterString.read(from: &buf), 
-            code: try FfiConverterString.read(from: &buf), 
-            reason: try FfiConverterString.read(from: &buf), 
-            skew: try FfiConverterOptionInt64.read(from: &buf)
+            fault: try FfiConverterTypeFault.read(from: &buf)
             )
 
          default: throw UniffiInternalError.unexpectedEnumCase
@@ -1158,12 +2098,9 @@ public struct FfiConverterTypeFailure: FfiConverterRustBuffer {
 
         
         
-        case let .Raised(category,code,reason,skew):
+        case let .Raised(fault):
             writeInt(&buf, Int32(1))
-            FfiConverterString.write(category, into: &buf)
-            FfiConverterString.write(code, into: &buf)
-            FfiConverterString.write(reason, into: &buf)
-            FfiConverterOptionInt64.write(skew, into: &buf)
+            FfiConverterTypeFault.write(fault, into: &buf)
             
         }
     }
@@ -1183,6 +2120,150 @@ public func FfiConverterTypeFailure_lift(_ buf: RustBuffer) throws -> Failure {
 @Sendable public func FfiConverterTypeFailure_lower(_ value: Failure) -> RustBuffer {
     return FfiConverterTypeFailure.lower(value)
 }
+
+
+
+public enum KeyMaterial: Equatable, Hashable {
+    
+    case text(text: SecretText
+    )
+    case raw(key: SecretBytes
+    )
+
+
+
+
+
+}
+
+#if compiler(>=6)
+extension KeyMaterial: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeKeyMaterial: FfiConverterRustBuffer {
+    typealias SwiftType = KeyMaterial
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> KeyMaterial {
+        let variant: Int32 = try readInt(&buf)
+        switch variant {
+        
+        case 1: return .text(text: try FfiConverterTypeSecretText.read(from: &buf)
+        )
+        
+        case 2: return .raw(key: try FfiConverterTypeSecretBytes.read(from: &buf)
+        )
+        
+        default: throw UniffiInternalError.unexpectedEnumCase
+        }
+    }
+
+    public static func write(_ value: KeyMaterial, into buf: inout [UInt8]) {
+        switch value {
+        
+        
+        case let .text(text):
+            writeInt(&buf, Int32(1))
+            FfiConverterTypeSecretText.write(text, into: &buf)
+            
+        
+        case let .raw(key):
+            writeInt(&buf, Int32(2))
+            FfiConverterTypeSecretBytes.write(key, into: &buf)
+            
+        }
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeKeyMaterial_lift(_ buf: RustBuffer) throws -> KeyMaterial {
+    return try FfiConverterTypeKeyMaterial.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeKeyMaterial_lower(_ value: KeyMaterial) -> RustBuffer {
+    return FfiConverterTypeKeyMaterial.lower(value)
+}
+
+
+
+
+public enum Reply: Equatable, Hashable {
+    
+    case passed(accepted: Accepted
+    )
+    case failed(fault: Fault
+    )
+
+
+
+
+
+}
+
+#if compiler(>=6)
+extension Reply: Sendable {}
+#endif
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeReply: FfiConverterRustBuffer {
+    typealias SwiftType = Reply
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Reply {
+        let variant: Int32 = try readInt(&buf)
+        switch variant {
+        
+        case 1: return .passed(accepted: try FfiConverterTypeAccepted.read(from: &buf)
+        )
+        
+        case 2: return .failed(fault: try FfiConverterTypeFault.read(from: &buf)
+        )
+        
+        default: throw UniffiInternalError.unexpectedEnumCase
+        }
+    }
+
+    public static func write(_ value: Reply, into buf: inout [UInt8]) {
+        switch value {
+        
+        
+        case let .passed(accepted):
+            writeInt(&buf, Int32(1))
+            FfiConverterTypeAccepted.write(accepted, into: &buf)
+            
+        
+        case let .failed(fault):
+            writeInt(&buf, Int32(2))
+            FfiConverterTypeFault.write(fault, into: &buf)
+            
+        }
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeReply_lift(_ buf: RustBuffer) throws -> Reply {
+    return try FfiConverterTypeReply.lift(buf)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeReply_lower(_ value: Reply) -> RustBuffer {
+    return FfiConverterTypeReply.lower(value)
+}
+
 
 
 
@@ -1287,6 +2368,30 @@ fileprivate struct FfiConverterOptionInt64: FfiConverterRustBuffer {
 #if swift(>=5.8)
 @_documentation(visibility: private)
 #endif
+fileprivate struct FfiConverterOptionDouble: FfiConverterRustBuffer {
+    typealias SwiftType = Double?
+
+    public static func write(_ value: SwiftType, into buf: inout [UInt8]) {
+        guard let value = value else {
+            writeInt(&buf, Int8(0))
+            return
+        }
+        writeInt(&buf, Int8(1))
+        FfiConverterDouble.write(value, into: &buf)
+    }
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> SwiftType {
+        switch try readInt(&buf) as Int8 {
+        case 0: return nil
+        case 1: return try FfiConverterDouble.read(from: &buf)
+        default: throw UniffiInternalError.unexpectedOptionalTag
+        }
+    }
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
 fileprivate struct FfiConverterOptionString: FfiConverterRustBuffer {
     typealias SwiftType = String?
 
@@ -1303,6 +2408,30 @@ fileprivate struct FfiConverterOptionString: FfiConverterRustBuffer {
         switch try readInt(&buf) as Int8 {
         case 0: return nil
         case 1: return try FfiConverterString.read(from: &buf)
+        default: throw UniffiInternalError.unexpectedOptionalTag
+        }
+    }
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+fileprivate struct FfiConverterOptionTypeErrorCode: FfiConverterRustBuffer {
+    typealias SwiftType = ErrorCode?
+
+    public static func write(_ value: SwiftType, into buf: inout [UInt8]) {
+        guard let value = value else {
+            writeInt(&buf, Int8(0))
+            return
+        }
+        writeInt(&buf, Int8(1))
+        FfiConverterTypeErrorCode.write(value, into: &buf)
+    }
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> SwiftType {
+        switch try readInt(&buf) as Int8 {
+        case 0: return nil
+        case 1: return try FfiConverterTypeErrorCode.read(from: &buf)
         default: throw UniffiInternalError.unexpectedOptionalTag
         }
     }
@@ -1333,70 +2462,165 @@ fileprivate struct FfiConverterSequenceString: FfiConverterRustBuffer {
     }
 }
 
-
-public typealias Frame = UInt64
-
 #if swift(>=5.8)
 @_documentation(visibility: private)
 #endif
-public struct FfiConverterTypeFrame: FfiConverter {
-    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> Frame {
-        return try FfiConverterUInt64.read(from: &buf)
+fileprivate struct FfiConverterSequenceTypeHeaderLine: FfiConverterRustBuffer {
+    typealias SwiftType = [HeaderLine]
+
+    public static func write(_ value: [HeaderLine], into buf: inout [UInt8]) {
+        let len = Int32(value.count)
+        writeInt(&buf, len)
+        for item in value {
+            FfiConverterTypeHeaderLine.write(item, into: &buf)
+        }
     }
 
-    public static func write(_ value: Frame, into buf: inout [UInt8]) {
-        return FfiConverterUInt64.write(value, into: &buf)
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> [HeaderLine] {
+        let len: Int32 = try readInt(&buf)
+        var seq = [HeaderLine]()
+        seq.reserveCapacity(Int(len))
+        for _ in 0 ..< len {
+            seq.append(try FfiConverterTypeHeaderLine.read(from: &buf))
+        }
+        return seq
     }
-
-    public static func lift(_ value: UInt64) throws -> Frame {
-        return try FfiConverterUInt64.lift(value)
-    }
-
-    public static func lower(_ value: Frame) -> UInt64 {
-        return FfiConverterUInt64.lower(value)
-    }
-}
-
-
-#if swift(>=5.8)
-@_documentation(visibility: private)
-#endif
-public func FfiConverterTypeFrame_lift(_ value: UInt64) throws -> Frame {
-    return try FfiConverterTypeFrame.lift(value)
 }
 
 #if swift(>=5.8)
 @_documentation(visibility: private)
 #endif
-@Sendable public func FfiConverterTypeFrame_lower(_ value: Frame) -> UInt64 {
-    return FfiConverterTypeFrame.lower(value)
+fileprivate struct FfiConverterSequenceTypeSignedHeader: FfiConverterRustBuffer {
+    typealias SwiftType = [SignedHeader]
+
+    public static func write(_ value: [SignedHeader], into buf: inout [UInt8]) {
+        let len = Int32(value.count)
+        writeInt(&buf, len)
+        for item in value {
+            FfiConverterTypeSignedHeader.write(item, into: &buf)
+        }
+    }
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> [SignedHeader] {
+        let len: Int32 = try readInt(&buf)
+        var seq = [SignedHeader]()
+        seq.reserveCapacity(Int(len))
+        for _ in 0 ..< len {
+            seq.append(try FfiConverterTypeSignedHeader.read(from: &buf))
+        }
+        return seq
+    }
 }
 
-/**
- * Every code that the core has, for the packages' tests to compare with their own.
- */
-public func errorCodes() -> [String]  {
-    return try!  FfiConverterSequenceString.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_func_error_codes(uniffiCallStatus
-    )
-})
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+fileprivate struct FfiConverterSequenceTypeKeyMaterial: FfiConverterRustBuffer {
+    typealias SwiftType = [KeyMaterial]
+
+    public static func write(_ value: [KeyMaterial], into buf: inout [UInt8]) {
+        let len = Int32(value.count)
+        writeInt(&buf, len)
+        for item in value {
+            FfiConverterTypeKeyMaterial.write(item, into: &buf)
+        }
+    }
+
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> [KeyMaterial] {
+        let len: Int32 = try readInt(&buf)
+        var seq = [KeyMaterial]()
+        seq.reserveCapacity(Int(len))
+        for _ in 0 ..< len {
+            seq.append(try FfiConverterTypeKeyMaterial.read(from: &buf))
+        }
+        return seq
+    }
 }
+
+
+public typealias SecretBytes = Data
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeSecretBytes: FfiConverter {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> SecretBytes {
+        return try FfiConverterData.read(from: &buf)
+    }
+
+    public static func write(_ value: SecretBytes, into buf: inout [UInt8]) {
+        return FfiConverterData.write(value, into: &buf)
+    }
+
+    public static func lift(_ value: RustBuffer) throws -> SecretBytes {
+        return try FfiConverterData.lift(value)
+    }
+
+    public static func lower(_ value: SecretBytes) -> RustBuffer {
+        return FfiConverterData.lower(value)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeSecretBytes_lift(_ value: RustBuffer) throws -> SecretBytes {
+    return try FfiConverterTypeSecretBytes.lift(value)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeSecretBytes_lower(_ value: SecretBytes) -> RustBuffer {
+    return FfiConverterTypeSecretBytes.lower(value)
+}
+
+
+
+public typealias SecretText = String
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public struct FfiConverterTypeSecretText: FfiConverter {
+    public static func read(from buf: inout (data: Data, offset: Data.Index)) throws -> SecretText {
+        return try FfiConverterString.read(from: &buf)
+    }
+
+    public static func write(_ value: SecretText, into buf: inout [UInt8]) {
+        return FfiConverterString.write(value, into: &buf)
+    }
+
+    public static func lift(_ value: RustBuffer) throws -> SecretText {
+        return try FfiConverterString.lift(value)
+    }
+
+    public static func lower(_ value: SecretText) -> RustBuffer {
+        return FfiConverterString.lower(value)
+    }
+}
+
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+public func FfiConverterTypeSecretText_lift(_ value: RustBuffer) throws -> SecretText {
+    return try FfiConverterTypeSecretText.lift(value)
+}
+
+#if swift(>=5.8)
+@_documentation(visibility: private)
+#endif
+@Sendable public func FfiConverterTypeSecretText_lower(_ value: SecretText) -> RustBuffer {
+    return FfiConverterTypeSecretText.lower(value)
+}
+
 public func describeScheme(name: String)throws  -> String  {
     return try  FfiConverterString.lift(try rustCallWithError(FfiConverterTypeFailure_lift) {
         uniffiCallStatus in
     uniffi_hookstamp_ffi_fn_func_describe_scheme(
         FfiConverterString.lower(name),uniffiCallStatus
-    )
-})
-}
-/**
- * Every cause that the core has, for the packages' tests to compare with their own.
- */
-public func diagnosisCauses() -> [String]  {
-    return try!  FfiConverterSequenceString.lift(try! rustCall() {
-        uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_func_diagnosis_causes(uniffiCallStatus
     )
 })
 }
@@ -1487,16 +2711,12 @@ public func signedContentHash(endpointId: String, id: String, timestamp: Double,
 })
 }
 /**
- * In: a body. Out: the length of its BOM, then a count and that many offsets of lone surrogates.
- *
- * Foundation and kotlinx.serialization each accept some text that is not JSON, such as a trailing
- * comma or a bare word. Foundation also refuses lone surrogates, so Swift replaces those.
+ * A header's value may be cut to this many bytes or characters with no change to the verdict.
  */
-public func checkJson(frame: Frame) -> UInt64  {
-    return try!  FfiConverterUInt64.lift(try! rustCall() {
+public func headerCut() -> Int32  {
+    return try!  FfiConverterInt32.lift(try! rustCall() {
         uniffiCallStatus in
-    uniffi_hookstamp_ffi_fn_func_check_json(
-        FfiConverterTypeFrame_lower(frame),uniffiCallStatus
+    uniffi_hookstamp_ffi_fn_func_header_cut(uniffiCallStatus
     )
 })
 }
@@ -1516,13 +2736,7 @@ private let initializationResult: InitializationResult = {
     if bindings_contract_version != scaffolding_contract_version {
         return InitializationResult.contractVersionMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_func_error_codes() != 23056) {
-        return InitializationResult.apiChecksumMismatch
-    }
     if (uniffi_hookstamp_ffi_checksum_func_describe_scheme() != 22856) {
-        return InitializationResult.apiChecksumMismatch
-    }
-    if (uniffi_hookstamp_ffi_checksum_func_diagnosis_causes() != 52139) {
         return InitializationResult.apiChecksumMismatch
     }
     if (uniffi_hookstamp_ffi_checksum_func_escape() != 22110) {
@@ -1555,49 +2769,55 @@ private let initializationResult: InitializationResult = {
     if (uniffi_hookstamp_ffi_checksum_func_signed_content_hash() != 21111) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_func_check_json() != 12424) {
+    if (uniffi_hookstamp_ffi_checksum_func_header_cut() != 25906) {
         return InitializationResult.apiChecksumMismatch
     }
     if (uniffi_hookstamp_ffi_checksum_method_ladder_decide() != 30116) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_challenge_response() != 45) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_diagnose() != 22909) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_check_body_size() != 2996) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_event_id() != 28481) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_diagnose() != 26656) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_event_type() != 53004) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_event_type() != 38576) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_topic() != 16190) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_header_name_lengths() != 10742) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_json_for_swift() != 3406) {
+        return InitializationResult.apiChecksumMismatch
+    }
+    if (uniffi_hookstamp_ffi_checksum_method_engine_challenge_response() != 27132) {
+        return InitializationResult.apiChecksumMismatch
+    }
+    if (uniffi_hookstamp_ffi_checksum_method_engine_sign() != 58722) {
+        return InitializationResult.apiChecksumMismatch
+    }
+    if (uniffi_hookstamp_ffi_checksum_method_engine_sign_headers() != 22145) {
+        return InitializationResult.apiChecksumMismatch
+    }
+    if (uniffi_hookstamp_ffi_checksum_method_engine_sign_request() != 49567) {
+        return InitializationResult.apiChecksumMismatch
+    }
+    if (uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response() != 13566) {
         return InitializationResult.apiChecksumMismatch
     }
     if (uniffi_hookstamp_ffi_checksum_method_engine_scheme_name() != 26662) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_sign() != 11674) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_verify() != 64318) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_sign_headers() != 59683) {
-        return InitializationResult.apiChecksumMismatch
-    }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_sign_request() != 29964) {
-        return InitializationResult.apiChecksumMismatch
-    }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_verify() != 55671) {
-        return InitializationResult.apiChecksumMismatch
-    }
-    if (uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response() != 15929) {
+    if (uniffi_hookstamp_ffi_checksum_method_engine_wanted_headers() != 57295) {
         return InitializationResult.apiChecksumMismatch
     }
     if (uniffi_hookstamp_ffi_checksum_constructor_ladder_new() != 46656) {
         return InitializationResult.apiChecksumMismatch
     }
-    if (uniffi_hookstamp_ffi_checksum_constructor_engine_build() != 49834) {
+    if (uniffi_hookstamp_ffi_checksum_constructor_engine_new() != 52085) {
         return InitializationResult.apiChecksumMismatch
     }
 

@@ -13,6 +13,19 @@ final class PayloadTests: XCTestCase {
         XCTAssertEqual(try delivery.decode(Event.self), Event(data: .init(pages: 3)))
     }
 
+    func testReadsTheFormFieldOfAProviderThatSendsOne() throws {
+        let form = Data("payload=%7B%22type%22%3A%22a+%26+%E7%BD%B2%5Cud800%22%7D".utf8)
+        for scheme in ["slack", "github"] {
+            let delivery = try deliver(form, scheme: scheme)
+            XCTAssertEqual(try delivery.decode(), ["type": "a & 署\u{FFFD}"])
+            XCTAssertEqual(try delivery.json() as? [String: String], ["type": "a & 署\u{FFFD}"])
+            let invalid = try deliver(Data("payload=%5B1%2C%5D".utf8), scheme: scheme)
+            XCTAssertEqual(failure(of: try invalid.json())?.code, .invalidPayload)
+        }
+        XCTAssertEqual(
+            failure(of: try deliver(form, scheme: "stripe").json())?.code, .invalidPayload)
+    }
+
     func testAnEmptyBodyHasNoJSON() throws {
         XCTAssertNil(try deliver(Data()).json())
         XCTAssertEqual(failure(of: try deliver(Data()).decode(Event.self))?.code, .invalidPayload)

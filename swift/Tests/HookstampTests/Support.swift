@@ -20,7 +20,7 @@ func failure<Value>(
 }
 
 /// A verified delivery of `body`.
-func deliver(_ body: Data) throws -> Delivery {
-    let webhook = try Webhook(secret: secret)
+func deliver(_ body: Data, scheme: String = "standard") throws -> Delivery {
+    let webhook = try Webhook(secret: secret, scheme: scheme)
     return try webhook.verifyDelivery(body, headers: webhook.signHeaders(body))
 }

@@ -77,6 +77,7 @@ private struct Vector {
             "timestamp": delivery.timestamp.map(JSON.integer) ?? .null,
             "secret_index": .integer(Int64(delivery.secretIndex)),
             "event_type": JSON(delivery.eventType),
+            "topic": JSON(delivery.topic),
         ]
         return ["delivery": .object(actual.filter { expected[$0.key] != nil })]
     }

@@ -2,19 +2,11 @@ import Foundation
 import Hookstamp
 import XCTest
 
-import func HookstampGenerated.diagnosisCauses
-import func HookstampGenerated.errorCodes
-
 #if canImport(FoundationNetworking)
     import FoundationNetworking
 #endif
 
 final class WebhookTests: XCTestCase {
-    func testHasEveryCodeAndCauseOfTheCore() {
-        XCTAssertEqual(WebhookError.Code.allCases.map(\.rawValue), errorCodes())
-        XCTAssertEqual(Diagnosis.Cause.allCases.map(\.rawValue), diagnosisCauses())
-    }
-
     func testTakesEachKindOfHeaderContainer() throws {
         let webhook = try Webhook(secret: secret)
         let headers = try webhook.signHeaders(event, id: "msg_1")
@@ -64,6 +56,16 @@ final class WebhookTests: XCTestCase {
         let webhook = try Webhook(secret: secret)
         let parsed = try webhook.verify(slice, headers: webhook.signHeaders(event))
         XCTAssertEqual((parsed as? [String: Any])?["type"] as? String, "envelope.completed")
+    }
+
+    func testRefusesABodyTooLongToLend() throws {
+        // Zeroed pages that nobody reads take no memory.
+        let length = Int(Int32.max) + 1
+        let body = Data(bytesNoCopy: calloc(length, 1), count: length, deallocator: .free)
+        let webhook = try Webhook(secret: secret, maxBodyBytes: .max)
+        XCTAssertEqual(failure(of: try webhook.verify(body, headers: [:]))?.code, .bodyTooLarge)
+        XCTAssertEqual(failure(of: try webhook.diagnose(body, headers: [:]))?.code, .bodyTooLarge)
+        XCTAssertEqual(failure(of: try webhook.signHeaders(body))?.code, .bodyTooLarge)
     }
 
     func testCarriesArgumentsAndRepliesOfEverySize() throws {

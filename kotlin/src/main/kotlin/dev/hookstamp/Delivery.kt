@@ -1,7 +1,7 @@
 package dev.hookstamp
 
+import dev.hookstamp.ffi.Accepted
 import dev.hookstamp.ffi.Engine
-import dev.hookstamp.ffi.checkJson
 import dev.hookstamp.ffi.escape
 import kotlinx.serialization.DeserializationStrategy
 import kotlinx.serialization.json.Json
@@ -11,26 +11,39 @@ import java.time.Instant
 
 /** A request that was verified. Its body is parsed only when you ask. */
 class Delivery internal constructor(
-    /** The id that the signature covers, if the scheme signs one. */
-    val id: String?,
-    /** The signed time in Unix seconds, if the scheme signs one. */
-    val timestamp: Long?,
-    /** Which of the secrets matched. */
-    val secretIndex: Int,
     /** The very array that was verified, not a copy. */
     val body: ByteArray,
+    private val accepted: Accepted,
     private val engine: Engine,
 ) {
+    /** The provider's id for the event, if it is signed: in a header, or in the body. */
+    val id: String? by lazy(LazyThreadSafetyMode.PUBLICATION) {
+        if (accepted.mayHaveIdInBody) body.lend { engine.eventId(it, accepted) } else accepted.headerId
+    }
+
+    /** The signed time in Unix seconds, if the scheme signs one. */
+    val timestamp: Long? get() = accepted.timestamp
+
+    /** Which of the secrets matched. */
+    val secretIndex: Int get() = accepted.secretIndex
+
     /** [timestamp] as an instant. */
     val instant: Instant?
         get() = timestamp?.let { Instant.ofEpochSecond(minOf(it, Instant.MAX.epochSecond)) }
 
     /** The event's type, found without parsing the rest of the body. */
-    val eventType: String? by lazy(LazyThreadSafetyMode.PUBLICATION) {
-        Frame().call(body, engine::eventType).optionalText()
-    }
+    val eventType: String? by lazy(LazyThreadSafetyMode.PUBLICATION) { body.lend(engine::eventType) }
 
-    /** The body as kotlinx.serialization reads it, or null if it is empty. */
+    /**
+     * The provider's full name for the event, such as `pull_request.opened`. For some schemes it
+     * rests on a header that is not signed.
+     */
+    val topic: String? by lazy(LazyThreadSafetyMode.PUBLICATION) { body.lend { engine.topic(it, accepted) } }
+
+    /**
+     * The body as kotlinx.serialization reads it, or null if it is empty. Where the provider sends
+     * its JSON in a form field, this, [decode] and [parse] read that field.
+     */
     fun json(): JsonElement? = if (body.isEmpty()) null else parse(Json::parseToJsonElement)
 
     /** The body as a `@Serializable` type. By default, members that the type lacks are ignored. */
@@ -44,9 +57,9 @@ class Delivery internal constructor(
 
     /** The body through a JSON library of your choice. Whatever it throws becomes `invalid_payload`. */
     fun <T> parse(parser: Parser<T>): T {
-        val start = Frame().call(body, ::checkJson).number().toInt()
+        val json = body.lend { if (engine.isPlainJson(it)) String(body) else engine.json(it) }
         try {
-            return parser.parse(String(body, start, body.size - start))
+            return parser.parse(json)
         } catch (_: StackOverflowError) {
             throw WebhookPayloadException("the body is authentic JSON, but nested too deeply to parse")
         } catch (failure: Exception) {

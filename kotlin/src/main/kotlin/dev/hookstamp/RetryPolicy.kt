@@ -42,8 +42,8 @@ class RetryPolicy(scheme: String = DEFAULT_SCHEME) {
                     attempts = attempts.toLong(),
                     status = status?.toLong(),
                     retryAfter = retryAfter,
-                    startedAt = startedAt.epochSecond.toDouble(),
-                    now = now.epochSecond.toDouble(),
+                    startedAt = startedAt.unixSeconds,
+                    now = now.unixSeconds,
                 )
             }
         return when (verdict) {

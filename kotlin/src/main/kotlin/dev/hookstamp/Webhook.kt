@@ -1,6 +1,9 @@
 package dev.hookstamp
 
 import dev.hookstamp.ffi.Engine
+import dev.hookstamp.ffi.Settings
+import dev.hookstamp.ffi.SignedHeader
+import dev.hookstamp.ffi.Stamp
 import dev.hookstamp.ffi.schemeNames
 import kotlinx.serialization.json.JsonElement
 import java.time.Duration
@@ -10,6 +13,8 @@ import dev.hookstamp.ffi.generateChallenge as generateChallengeInCore
 import dev.hookstamp.ffi.generateSecret as generateSecretInCore
 
 internal const val DEFAULT_SCHEME = "standard"
+
+internal val Instant.unixSeconds: Double get() = epochSecond.toDouble()
 
 /** Above this, asking whether a body is too large costs less than copying it out of the heap. */
 private const val LARGE_BODY_BYTES = 64 * 1024
@@ -51,16 +56,13 @@ class Webhook @JvmOverloads constructor(
         endpointId: String? = null,
     ) : this(secrets.map(Secret::text), scheme, tolerance, maxBodyBytes, endpointId)
 
-    private val engine: Engine =
-        Frame()
-            .putText(scheme)
-            .putOptionalNumber(tolerance?.let { (it.seconds + it.nano / 1e9).toRawBits() })
-            .putOptionalNumber(maxBodyBytes?.toLong())
-            .putText(endpointId)
-            .apply { secrets.forEach { it.writeTo(this) } }
-            .sendSecretly { translated { Engine.build(it) } }
+    internal val engine: Engine =
+        translated {
+            val seconds = tolerance?.let { it.seconds + it.nano / 1e9 }
+            Engine(Settings(secrets.map { it.material }, scheme, seconds, maxBodyBytes?.toLong(), endpointId))
+        }
 
-    private val headerNameLengths = engine.headerNameLengths()
+    internal val wantedHeaders = WantedHeaders.of(scheme, engine)
 
     /** The scheme's name. */
     val scheme: String get() = engine.schemeName()
@@ -70,21 +72,8 @@ class Webhook @JvmOverloads constructor(
     fun verifyDelivery(request: WebhookRequest, now: Instant = Instant.now()): Delivery {
         val body = request.body
         checkBodySize(body.size)
-        val reply =
-            try {
-                request.toFrame(now, headerNameLengths).call(body, engine::verify)
-            } catch (error: WebhookVerificationException) {
-                if (error.code != ErrorCode.MISSING_HEADER) throw error
-                // Given every header, the message can name the scheme that the request is in.
-                request.toFrame(now).call(body, engine::verify)
-            }
-        return Delivery(
-            id = reply.optionalText(),
-            timestamp = reply.optionalNumber(),
-            secretIndex = reply.number().toInt(),
-            body = body,
-            engine = engine,
-        )
+        val accepted = translated { engine.verifyInOneBlock(body, request.head(wantedHeaders), now.unixSeconds) }
+        return Delivery(body, accepted, engine)
     }
 
     /** Checks a body and a header map or multimap, and parses nothing. */
@@ -133,13 +122,8 @@ class Webhook @JvmOverloads constructor(
      */
     @JvmOverloads
     fun diagnose(request: WebhookRequest, now: Instant = Instant.now()): Diagnosis {
-        val reply = request.toFrame(now).call(request.body, engine::diagnose)
-        return Diagnosis(
-            cause = Diagnosis.Cause.valueOf(reply.text().uppercase()),
-            code = reply.optionalText()?.let(::errorCodeOf),
-            message = reply.text(),
-            skew = reply.optionalNumber()?.let(Duration::ofSeconds),
-        )
+        val head = request.head(wantedHeaders, keepsAll = true)
+        return request.body.lend { engine.diagnose(it, head, now.unixSeconds) }.toPublic()
     }
 
     /** Tries the usual slips on a failing body and its headers. */
@@ -155,7 +139,7 @@ class Webhook @JvmOverloads constructor(
     /** The signature header's value, with one entry for each secret where the scheme allows it. */
     @JvmOverloads
     fun sign(id: String?, timestamp: Instant, body: ByteArray, url: String? = null, method: String? = null): String =
-        message(timestamp, id, url, method).call(body, engine::sign).text()
+        body.lend { engine.sign(it, Stamp(id, timestamp.unixSeconds, url, method)) }
 
     /** Every header to send. The id is a fresh one unless you give it. */
     @JvmOverloads
@@ -165,7 +149,7 @@ class Webhook @JvmOverloads constructor(
         timestamp: Instant = Instant.now(),
         url: String? = null,
         method: String? = null,
-    ): Map<String, String> = message(timestamp, id, url, method).call(body, engine::signHeaders).pairs()
+    ): Map<String, String> = body.lend { engine.signHeaders(it, Stamp(id, timestamp.unixSeconds, url, method)) }.toMap()
 
     /** The headers and the URL, for the schemes that put something in the URL. */
     @JvmOverloads
@@ -176,8 +160,8 @@ class Webhook @JvmOverloads constructor(
         url: String? = null,
         method: String? = null,
     ): SignedRequest {
-        val reply = message(timestamp, id, url, method).call(body, engine::signRequest)
-        return SignedRequest(headers = reply.pairs(), url = reply.optionalText())
+        val signed = body.lend { engine.signRequest(it, Stamp(id, timestamp.unixSeconds, url, method)) }
+        return SignedRequest(signed.headers.toMap(), signed.url)
     }
 
     /** The `webhook-challenge-response` that answers a `webhook-challenge` header. */
@@ -198,8 +182,7 @@ class Webhook @JvmOverloads constructor(
         return body.toByteArray()
     }
 
-    private fun message(timestamp: Instant, id: String?, url: String?, method: String?) =
-        Frame().putTime(timestamp).putText(id).putText(url).putText(method)
+    private fun List<SignedHeader>.toMap() = associate { it.name to it.value }
 
     /** Names the options for Java, which has no named arguments. */
     class Builder internal constructor() {

@@ -30,12 +30,12 @@ object WebhookAsymmetric {
     /** One `v2a` signature, for a sender whose `whsk_` key serves many endpoints. */
     @JvmStatic
     fun sign(secretKey: String, endpointId: String, id: String, timestamp: Instant, body: ByteArray): String =
-        translated { signForEndpoint(secretKey, endpointId, id, timestamp.epochSecond.toDouble(), body) }
+        translated { signForEndpoint(secretKey, endpointId, id, timestamp.unixSeconds, body) }
 
     /** The 32 bytes for the KMS to sign, as a plain Ed25519 message. */
     @JvmStatic
     fun signedContentHash(endpointId: String, id: String, timestamp: Instant, body: ByteArray): ByteArray =
-        translated { hashInCore(endpointId, id, timestamp.epochSecond.toDouble(), body) }
+        translated { hashInCore(endpointId, id, timestamp.unixSeconds, body) }
 
     /** The `webhook-signature` entry for the 64 bytes that the KMS returned. */
     @JvmStatic

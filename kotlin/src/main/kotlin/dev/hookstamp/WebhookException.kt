@@ -1,7 +1,10 @@
 package dev.hookstamp
 
+import dev.hookstamp.ffi.ErrorClass
 import dev.hookstamp.ffi.Failure
+import dev.hookstamp.ffi.Fault
 import java.time.Duration
+import dev.hookstamp.ffi.ErrorCode as CoreCode
 
 /** A stable name for a failure, the same in every language. */
 enum class ErrorCode {
@@ -41,15 +44,32 @@ class WebhookPayloadException internal constructor(message: String) :
 class WebhookConfigException internal constructor(code: ErrorCode, message: String) :
     WebhookException(code, message)
 
-private val codesByValue = ErrorCode.entries.associateBy { it.value }
+internal fun CoreCode.toPublic(): ErrorCode =
+    when (this) {
+        CoreCode.MISSING_HEADER -> ErrorCode.MISSING_HEADER
+        CoreCode.MALFORMED_HEADER -> ErrorCode.MALFORMED_HEADER
+        CoreCode.SIGNATURE_MISMATCH -> ErrorCode.SIGNATURE_MISMATCH
+        CoreCode.TIMESTAMP_TOO_OLD -> ErrorCode.TIMESTAMP_TOO_OLD
+        CoreCode.TIMESTAMP_TOO_NEW -> ErrorCode.TIMESTAMP_TOO_NEW
+        CoreCode.BODY_TOO_LARGE -> ErrorCode.BODY_TOO_LARGE
+        CoreCode.INVALID_PAYLOAD -> ErrorCode.INVALID_PAYLOAD
+        CoreCode.INVALID_SECRET -> ErrorCode.INVALID_SECRET
+        CoreCode.UNKNOWN_SCHEME -> ErrorCode.UNKNOWN_SCHEME
+        CoreCode.INVALID_ARGUMENT -> ErrorCode.INVALID_ARGUMENT
+        CoreCode.BODY_NOT_RAW -> ErrorCode.BODY_NOT_RAW
+    }
 
-internal fun errorCodeOf(value: String): ErrorCode = codesByValue.getValue(value)
+internal fun Fault.toException(): WebhookException =
+    when (kind) {
+        ErrorClass.VERIFICATION -> WebhookVerificationException(
+            code.toPublic(),
+            message,
+            skew?.let(Duration::ofSeconds),
+        )
 
-internal fun exceptionOf(code: String, category: String, message: String, skew: Long?): WebhookException =
-    when (category) {
-        "verification" -> WebhookVerificationException(errorCodeOf(code), message, skew?.let(Duration::ofSeconds))
-        "payload" -> WebhookPayloadException(message)
-        else -> WebhookConfigException(errorCodeOf(code), message)
+        ErrorClass.PAYLOAD -> WebhookPayloadException(message)
+
+        ErrorClass.CONFIG -> WebhookConfigException(code.toPublic(), message)
     }
 
 /** Runs a generated function, and turns its failure into ours. */
@@ -57,7 +77,7 @@ internal inline fun <T> translated(call: () -> T): T =
     try {
         call()
     } catch (failure: Failure.Raised) {
-        throw exceptionOf(failure.code, failure.category, failure.reason, failure.skew)
+        throw failure.fault.toException()
     } catch (_: CharacterCodingException) {
         throw WebhookConfigException(ErrorCode.INVALID_ARGUMENT, "a text argument has an unpaired surrogate")
     }

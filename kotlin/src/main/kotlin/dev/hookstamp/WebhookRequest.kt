@@ -1,9 +1,10 @@
 package dev.hookstamp
 
-import java.time.Instant
+import dev.hookstamp.ffi.Head
+import dev.hookstamp.ffi.HeaderLine
+import dev.hookstamp.ffi.headerCut
 
-/** Far past the core's limit on a header, so cutting one here changes no verdict and saves a copy. */
-private const val LONGEST_HEADER = 64 * 1024
+private val HEADER_CUT = headerCut()
 
 /**
  * A request as it arrived. Header names may be in any case.
@@ -36,35 +37,39 @@ class WebhookRequest private constructor(
         method: String? = null,
     ) : this(body, url, method, headers)
 
-    /** Leaves out each header whose name has a length with no bit in [nameLengths]. */
-    internal fun toFrame(now: Instant, nameLengths: Long = -1): Frame {
-        val frame = Frame().putTime(now).putText(url).putText(method)
+    /** Diagnosis [keepsAll] the headers, since a proxy's can show how it changed the URL. */
+    internal fun head(wanted: WantedHeaders, keepsAll: Boolean = false): Head {
+        val lines = ArrayList<HeaderLine>()
         for (header in headers) {
             val name = if (header is Pair<*, *>) header.first else (header as Map.Entry<*, *>).key
             // HttpURLConnection files the status line under a null name.
             val text = name?.toString() ?: continue
-            if ((nameLengths ushr text.length) and 1 == 0L) continue
-            frame.putHeader(text, if (header is Pair<*, *>) header.second else (header as Map.Entry<*, *>).value)
+            val isWanted = text in wanted
+            if (!isWanted && !keepsAll) continue
+            val value = if (header is Pair<*, *>) header.second else (header as Map.Entry<*, *>).value
+            lines.addHeader(text.toByteArray(), value, isWanted)
         }
-        return frame
+        return Head(lines, url, method)
     }
 }
 
-private fun Frame.putHeader(name: String, value: Any?) {
+private fun MutableList<HeaderLine>.addHeader(name: ByteArray, value: Any?, isWanted: Boolean) {
     when (value) {
         null -> return
 
-        is CharSequence -> putText(name).putText(value.take(LONGEST_HEADER).toString())
+        is CharSequence -> add(HeaderLine(name, value.take(HEADER_CUT).toString().toByteArray()))
 
-        is ByteArray -> putText(name).putBytes(value, minOf(value.size, LONGEST_HEADER))
+        is ByteArray -> add(HeaderLine(name, value.copyOf(minOf(value.size, HEADER_CUT))))
 
-        is Iterable<*> -> value.forEach { putHeader(name, it) }
+        is Iterable<*> -> value.forEach { addHeader(name, it, isWanted) }
 
-        is Array<*> -> value.forEach { putHeader(name, it) }
+        is Array<*> -> value.forEach { addHeader(name, it, isWanted) }
 
-        else -> throw WebhookConfigException(
-            ErrorCode.INVALID_ARGUMENT,
-            "a header's value is a ${value.javaClass.name}: pass each as the text that arrived",
-        )
+        else -> if (isWanted) {
+            throw WebhookConfigException(
+                ErrorCode.INVALID_ARGUMENT,
+                "a header's value is a ${value.javaClass.name}: pass each as the text that arrived",
+            )
+        }
     }
 }

@@ -16,6 +16,17 @@ class PayloadTest {
     }
 
     @Test
+    fun `reads the form field of a provider that sends one`() {
+        val form = "payload=%7B%22type%22%3A%22a+%26+%E7%BD%B2%22%7D".toByteArray()
+        for (scheme in listOf("slack", "github")) {
+            assertEquals(Event("a & 署"), deliver(form, scheme).decode<Event>())
+            assertEquals("""{"type":"a & 署"}""", deliver(form, scheme).json().toString())
+            assertFails(ErrorCode.INVALID_PAYLOAD) { deliver("payload=%5Bword%5D".toByteArray(), scheme).json() }
+        }
+        assertFails(ErrorCode.INVALID_PAYLOAD) { deliver(form, "stripe").json() }
+    }
+
+    @Test
     fun `an empty body has no JSON`() {
         assertNull(deliver(ByteArray(0)).json())
         assertFails(ErrorCode.INVALID_PAYLOAD) { deliver(ByteArray(0)).decode<Event>() }

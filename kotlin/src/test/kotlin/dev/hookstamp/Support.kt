@@ -13,4 +13,5 @@ fun assertFails(code: ErrorCode, call: () -> Unit): WebhookException =
     assertThrows<WebhookException> { call() }.also { assertEquals(code, it.code, it.message) }
 
 /** A verified delivery of [body]. */
-fun deliver(body: ByteArray): Delivery = Webhook(SECRET).run { verifyDelivery(body, signHeaders(body)) }
+fun deliver(body: ByteArray, scheme: String = "standard"): Delivery =
+    Webhook(SECRET, scheme).run { verifyDelivery(body, signHeaders(body)) }

@@ -62,6 +62,7 @@ private class Vector(private val fields: JsonObject) {
                 "timestamp" to delivery.timestamp?.toString(),
                 "secret_index" to delivery.secretIndex.toString(),
                 "event_type" to delivery.eventType,
+                "topic" to delivery.topic,
             )
         for ((field, expected) in fields["delivery"]?.jsonObject.orEmpty()) {
             assertEquals(expected.text, actual.getValue(field), "$name: $field")

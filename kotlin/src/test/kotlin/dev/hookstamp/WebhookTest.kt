@@ -1,7 +1,5 @@
 package dev.hookstamp
 
-import dev.hookstamp.ffi.diagnosisCauses
-import dev.hookstamp.ffi.errorCodes
 import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Assertions.assertFalse
 import org.junit.jupiter.api.Assertions.assertTrue
@@ -18,12 +16,6 @@ class WebhookTest {
     private val headers = webhook.signHeaders(EVENT, id = "msg_1")
 
     @Test
-    fun `has every code and cause of the core`() {
-        assertEquals(errorCodes(), ErrorCode.entries.map { it.value })
-        assertEquals(diagnosisCauses(), Diagnosis.Cause.entries.map { it.value })
-    }
-
-    @Test
     fun `takes each kind of header container`() {
         val multimap = headers.mapValues { listOf(it.value) }
         val signatures = listOf("v1,AAAA", headers.getValue("webhook-signature"))
@@ -32,19 +24,31 @@ class WebhookTest {
                 WebhookRequest(EVENT, headers.mapKeys { it.key.uppercase() }),
                 WebhookRequest(EVENT, multimap + ("webhook-signature" to signatures)),
                 WebhookRequest(EVENT, multimap + (null to listOf("HTTP/1.1 200 OK"))),
-                WebhookRequest(EVENT, headers + ("unset" to null)),
+                WebhookRequest(EVENT, headers + ("content-encoding" to null) + ("content-length" to EVENT.size)),
                 WebhookRequest(EVENT, headers.mapValues { arrayOf(it.value.toByteArray()) }),
                 WebhookRequest(EVENT, HttpHeaders.of(multimap) { _, _ -> true }.map()),
                 WebhookRequest(EVENT, headers.toList()),
                 WebhookRequest(EVENT, multimap.entries),
             )
-        requests.forEach { assertEquals("msg_1", webhook.verifyDelivery(it).id) }
+        for (request in requests) {
+            assertEquals("msg_1", webhook.verifyDelivery(request).id)
+            assertEquals(Diagnosis.Cause.VALID, webhook.diagnose(request).cause)
+        }
     }
 
     @Test
     fun `a missing header names the scheme of the request`() {
         val signed = Webhook(SECRET, "stripe").signHeaders(EVENT)
         assertTrue("'stripe'" in assertFails(ErrorCode.MISSING_HEADER) { webhook.verify(EVENT, signed) }.message)
+    }
+
+    @Test
+    fun `a topic keeps the header that it was verified with`() {
+        val (github, body) = Webhook(SECRET, "github") to """{"action":"opened"}""".toByteArray()
+        val sent = (github.signHeaders(body) + ("X-GitHub-Event" to "pull_request")).toMutableMap()
+        val delivery = github.verifyDelivery(body, sent)
+        sent["X-GitHub-Event"] = "issues"
+        assertEquals("pull_request.opened", delivery.topic)
     }
 
     @Test

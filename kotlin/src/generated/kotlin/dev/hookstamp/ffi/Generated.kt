@@ -733,11 +733,7 @@ internal object IntegrityCheckingUniffiLib {
     }
 
     internal fun ensureInitialized() = Unit
-    external fun uniffi_hookstamp_ffi_checksum_func_error_codes(
-    ): Int
     external fun uniffi_hookstamp_ffi_checksum_func_describe_scheme(
-    ): Int
-    external fun uniffi_hookstamp_ffi_checksum_func_diagnosis_causes(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_func_escape(
     ): Int
@@ -759,21 +755,25 @@ internal object IntegrityCheckingUniffiLib {
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_func_signed_content_hash(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_func_check_json(
+    external fun uniffi_hookstamp_ffi_checksum_func_header_cut(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_ladder_decide(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_challenge_response(
-    ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_check_body_size(
-    ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_diagnose(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_event_id(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_event_type(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_header_name_lengths(
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_topic(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_scheme_name(
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_is_plain_json(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_json(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_verify_packed(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_challenge_response(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_sign(
     ): Int
@@ -781,13 +781,19 @@ internal object IntegrityCheckingUniffiLib {
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_sign_request(
     ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_check_body_size(
+    ): Int
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_scheme_name(
+    ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_verify(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response(
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_wanted_headers(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_constructor_ladder_new(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_constructor_engine_build(
+    external fun uniffi_hookstamp_ffi_checksum_constructor_engine_new(
     ): Int
     external fun ffi_hookstamp_ffi_uniffi_contract_version(
     ): Int
@@ -822,35 +828,41 @@ internal object UniffiLib {
     ): Long
     external fun uniffi_hookstamp_ffi_fn_free_engine(`handle`: Long,uniffi_out_err: Pointer, 
     ): Unit
-    external fun uniffi_hookstamp_ffi_fn_constructor_engine_build(`frame`: Long,uniffi_out_err: Pointer, 
+    external fun uniffi_hookstamp_ffi_fn_constructor_engine_new(`settings`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): Long
+    external fun uniffi_hookstamp_ffi_fn_method_engine_diagnose(`ptr`: Long,`body`: ForeignBytes.ByValue,`head`: RustBuffer.ByValue,`now`: Double,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_event_id(`ptr`: Long,`body`: ForeignBytes.ByValue,`accepted`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_event_type(`ptr`: Long,`body`: ForeignBytes.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_topic(`ptr`: Long,`body`: ForeignBytes.ByValue,`accepted`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_is_plain_json(`ptr`: Long,`body`: ForeignBytes.ByValue,uniffi_out_err: Pointer, 
+    ): Byte
+    external fun uniffi_hookstamp_ffi_fn_method_engine_json(`ptr`: Long,`body`: ForeignBytes.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_verify_packed(`ptr`: Long,`address`: Long,uniffi_out_err: Pointer, 
+    ): Byte
     external fun uniffi_hookstamp_ffi_fn_method_engine_challenge_response(`ptr`: Long,`challenge`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
-    external fun uniffi_hookstamp_ffi_fn_method_engine_check_body_size(`ptr`: Long,`length`: Int,uniffi_out_err: Pointer, 
-    ): Unit
-    external fun uniffi_hookstamp_ffi_fn_method_engine_diagnose(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_event_type(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_header_name_lengths(`ptr`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_scheme_name(`ptr`: Long,uniffi_out_err: Pointer, 
+    external fun uniffi_hookstamp_ffi_fn_method_engine_sign(`ptr`: Long,`body`: ForeignBytes.ByValue,`stamp`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
-    external fun uniffi_hookstamp_ffi_fn_method_engine_sign(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_sign_headers(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_sign_request(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
-    external fun uniffi_hookstamp_ffi_fn_method_engine_verify(`ptr`: Long,`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
+    external fun uniffi_hookstamp_ffi_fn_method_engine_sign_headers(`ptr`: Long,`body`: ForeignBytes.ByValue,`stamp`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_sign_request(`ptr`: Long,`body`: ForeignBytes.ByValue,`stamp`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_method_engine_verify_challenge_response(`ptr`: Long,`challenge`: RustBuffer.ByValue,`response`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): Unit
-    external fun uniffi_hookstamp_ffi_fn_func_error_codes(uniffi_out_err: Pointer, 
+    external fun uniffi_hookstamp_ffi_fn_method_engine_check_body_size(`ptr`: Long,`length`: Int,uniffi_out_err: Pointer, 
+    ): Unit
+    external fun uniffi_hookstamp_ffi_fn_method_engine_scheme_name(`ptr`: Long,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_verify(`ptr`: Long,`body`: ForeignBytes.ByValue,`head`: RustBuffer.ByValue,`now`: Double,uniffi_out_err: Pointer, 
+    ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_method_engine_wanted_headers(`ptr`: Long,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_func_describe_scheme(`name`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
-    ): RustBuffer.ByValue
-    external fun uniffi_hookstamp_ffi_fn_func_diagnosis_causes(uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_func_escape(`text`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
@@ -872,8 +884,8 @@ internal object UniffiLib {
     ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_func_signed_content_hash(`endpointId`: RustBuffer.ByValue,`id`: RustBuffer.ByValue,`timestamp`: Double,`body`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
-    external fun uniffi_hookstamp_ffi_fn_func_check_json(`frame`: Long,uniffi_out_err: Pointer, 
-    ): Long
+    external fun uniffi_hookstamp_ffi_fn_func_header_cut(uniffi_out_err: Pointer, 
+    ): Int
     external fun ffi_hookstamp_ffi_rustbuffer_alloc(`size`: Long,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
     external fun ffi_hookstamp_ffi_rustbuffer_from_bytes(`bytes`: ForeignBytes.ByValue,uniffi_out_err: Pointer, 
@@ -993,13 +1005,7 @@ private fun uniffiCheckContractApiVersion(lib: IntegrityCheckingUniffiLib) {
 }
 @Suppress("UNUSED_PARAMETER")
 private fun uniffiCheckApiChecksums(lib: IntegrityCheckingUniffiLib) {
-    if ((lib.uniffi_hookstamp_ffi_checksum_func_error_codes() and 0xFFFF) != 23056) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
     if ((lib.uniffi_hookstamp_ffi_checksum_func_describe_scheme() and 0xFFFF) != 22856) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_func_diagnosis_causes() and 0xFFFF) != 52139) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
     if ((lib.uniffi_hookstamp_ffi_checksum_func_escape() and 0xFFFF) != 22110) {
@@ -1032,49 +1038,64 @@ private fun uniffiCheckApiChecksums(lib: IntegrityCheckingUniffiLib) {
     if ((lib.uniffi_hookstamp_ffi_checksum_func_signed_content_hash() and 0xFFFF) != 21111) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_func_check_json() and 0xFFFF) != 12424) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_func_header_cut() and 0xFFFF) != 25906) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
     if ((lib.uniffi_hookstamp_ffi_checksum_method_ladder_decide() and 0xFFFF) != 30116) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_challenge_response() and 0xFFFF) != 45) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_diagnose() and 0xFFFF) != 22909) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_event_id() and 0xFFFF) != 28481) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_event_type() and 0xFFFF) != 53004) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_topic() and 0xFFFF) != 16190) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_is_plain_json() and 0xFFFF) != 22772) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_json() and 0xFFFF) != 56024) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify_packed() and 0xFFFF) != 32415) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_challenge_response() and 0xFFFF) != 27132) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign() and 0xFFFF) != 58722) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign_headers() and 0xFFFF) != 22145) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign_request() and 0xFFFF) != 49567) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response() and 0xFFFF) != 13566) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
     if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_check_body_size() and 0xFFFF) != 2996) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_diagnose() and 0xFFFF) != 26656) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_event_type() and 0xFFFF) != 38576) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_header_name_lengths() and 0xFFFF) != 10742) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
     if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_scheme_name() and 0xFFFF) != 26662) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign() and 0xFFFF) != 11674) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify() and 0xFFFF) != 64318) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign_headers() and 0xFFFF) != 59683) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_sign_request() and 0xFFFF) != 29964) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify() and 0xFFFF) != 55671) {
-        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
-    }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify_challenge_response() and 0xFFFF) != 15929) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_wanted_headers() and 0xFFFF) != 57295) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
     if ((lib.uniffi_hookstamp_ffi_checksum_constructor_ladder_new() and 0xFFFF) != 46656) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_constructor_engine_build() and 0xFFFF) != 49834) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_constructor_engine_new() and 0xFFFF) != 52085) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
 }
@@ -1233,23 +1254,23 @@ internal object FfiConverterUInt: FfiConverter<UInt, Int> {
 /**
  * @suppress
  */
-internal object FfiConverterULong: FfiConverter<ULong, Long> {
-    override fun lift(value: Long): ULong {
-        return value.toULong()
+internal object FfiConverterInt: FfiConverter<Int, Int> {
+    override fun lift(value: Int): Int {
+        return value
     }
 
-    override fun read(buf: ByteBuffer): ULong {
-        return lift(buf.getLong())
+    override fun read(buf: ByteBuffer): Int {
+        return buf.getInt()
     }
 
-    override fun lower(value: ULong): Long {
-        return value.toLong()
+    override fun lower(value: Int): Int {
+        return value
     }
 
-    override fun allocationSize(value: ULong) = 8UL
+    override fun allocationSize(value: Int) = 4UL
 
-    override fun write(value: ULong, buf: ByteBuffer) {
-        buf.putLong(value.toLong())
+    override fun write(value: Int, buf: ByteBuffer) {
+        buf.putInt(value)
     }
 }
 
@@ -1296,6 +1317,29 @@ internal object FfiConverterDouble: FfiConverter<Double, Double> {
 
     override fun write(value: Double, buf: ByteBuffer) {
         buf.putDouble(value)
+    }
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterBoolean: FfiConverter<Boolean, Byte> {
+    override fun lift(value: Byte): Boolean {
+        return value.toInt() != 0
+    }
+
+    override fun read(buf: ByteBuffer): Boolean {
+        return lift(buf.get())
+    }
+
+    override fun lower(value: Boolean): Byte {
+        return if (value) 1.toByte() else 0.toByte()
+    }
+
+    override fun allocationSize(value: Boolean) = 1UL
+
+    override fun write(value: Boolean, buf: ByteBuffer) {
+        buf.put(lower(value))
     }
 }
 
@@ -1476,52 +1520,52 @@ internal object FfiConverterByteArray: FfiConverterRustBuffer<ByteArray> {
  */
 internal interface EngineInterface {
     
+    fun `diagnose`(`body`: java.nio.ByteBuffer, `head`: Head, `now`: kotlin.Double): Diagnosis
+    
+    fun `eventId`(`body`: java.nio.ByteBuffer, `accepted`: Accepted): kotlin.String?
+    
+    fun `eventType`(`body`: java.nio.ByteBuffer): kotlin.String?
+    
+    fun `topic`(`body`: java.nio.ByteBuffer, `accepted`: Accepted): kotlin.String?
+    
+    /**
+     * Whether `json` would give the body back unchanged, which JNA is slow to carry.
+     */
+    fun `isPlainJson`(`body`: java.nio.ByteBuffer): kotlin.Boolean
+    
+    /**
+     * The event's JSON.
+     */
+    fun `json`(`body`: java.nio.ByteBuffer): kotlin.String
+    
+    /**
+     * Gives false if the reply does not fit in the block.
+     */
+    fun `verifyPacked`(`address`: kotlin.Long): kotlin.Boolean
+    
     fun `challengeResponse`(`challenge`: kotlin.String): kotlin.String
+    
+    fun `sign`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): kotlin.String
+    
+    fun `signHeaders`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): List<SignedHeader>
+    
+    fun `signRequest`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): Signed
+    
+    fun `verifyChallengeResponse`(`challenge`: kotlin.String, `response`: kotlin.String)
     
     /**
      * Lets Kotlin refuse a body before it copies it out of the heap.
      */
     fun `checkBodySize`(`length`: kotlin.UInt)
     
-    /**
-     * In: a request. Out: cause, error code?, message, skew?.
-     */
-    fun `diagnose`(`frame`: Frame): kotlin.ULong
-    
-    /**
-     * In: a body. Out: its event type?.
-     */
-    fun `eventType`(`frame`: Frame): kotlin.ULong
-    
-    /**
-     * A bit for the length, modulo 64, of each header name that verifying reads. With it a package
-     * can leave out most of a request's other headers without looking at their text.
-     */
-    fun `headerNameLengths`(): kotlin.Long
-    
     fun `schemeName`(): kotlin.String
     
-    /**
-     * In: a message. Out: the signature.
-     */
-    fun `sign`(`frame`: Frame): kotlin.ULong
+    fun `verify`(`body`: java.nio.ByteBuffer, `head`: Head, `now`: kotlin.Double): Accepted
     
     /**
-     * In: a message. Out: the headers.
+     * In lower case, the headers that matter. A package need not pass the others.
      */
-    fun `signHeaders`(`frame`: Frame): kotlin.ULong
-    
-    /**
-     * In: a message. Out: the headers, URL?.
-     */
-    fun `signRequest`(`frame`: Frame): kotlin.ULong
-    
-    /**
-     * In: a request. Out: id?, timestamp?, secret index.
-     */
-    fun `verify`(`frame`: Frame): kotlin.ULong
-    
-    fun `verifyChallengeResponse`(`challenge`: kotlin.String, `response`: kotlin.String)
+    fun `wantedHeaders`(): List<kotlin.String>
     
     companion object
 }
@@ -1553,6 +1597,15 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
         this.handle = 0
         this.cleanable = null
     }
+    constructor(`settings`: Settings) :
+        this(UniffiWithHandle, 
+    uniffiRustCallWithError(Failure) { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_constructor_engine_new(
+    
+        
+        FfiConverterTypeSettings.lower(`settings`),_status)
+}
+    )
 
     protected val handle: Long
     protected val cleanable: UniffiCleaner.Cleanable?
@@ -1641,6 +1694,119 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     }
 
     
+    @Throws(Failure::class)override fun `diagnose`(`body`: java.nio.ByteBuffer, `head`: Head, `now`: kotlin.Double): Diagnosis {
+            return FfiConverterTypeDiagnosis.lift(
+    callWithHandle {
+    uniffiRustCallWithError(Failure) { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_diagnose(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeHead.lower(`head`),
+        FfiConverterDouble.lower(`now`),_status)
+}
+    }
+    )
+    }
+    
+
+    override fun `eventId`(`body`: java.nio.ByteBuffer, `accepted`: Accepted): kotlin.String? {
+            return FfiConverterOptionalString.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_event_id(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeAccepted.lower(`accepted`),_status)
+}
+    }
+    )
+    }
+    
+
+    override fun `eventType`(`body`: java.nio.ByteBuffer): kotlin.String? {
+            return FfiConverterOptionalString.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_event_type(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),_status)
+}
+    }
+    )
+    }
+    
+
+    override fun `topic`(`body`: java.nio.ByteBuffer, `accepted`: Accepted): kotlin.String? {
+            return FfiConverterOptionalString.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_topic(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeAccepted.lower(`accepted`),_status)
+}
+    }
+    )
+    }
+    
+
+    
+    /**
+     * Whether `json` would give the body back unchanged, which JNA is slow to carry.
+     */override fun `isPlainJson`(`body`: java.nio.ByteBuffer): kotlin.Boolean {
+            return FfiConverterBoolean.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_is_plain_json(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),_status)
+}
+    }
+    )
+    }
+    
+
+    
+    /**
+     * The event's JSON.
+     */
+    @Throws(Failure::class)override fun `json`(`body`: java.nio.ByteBuffer): kotlin.String {
+            return FfiConverterString.lift(
+    callWithHandle {
+    uniffiRustCallWithError(Failure) { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_json(
+        it,
+        
+        FfiConverterByRefBytes.lower(`body`),_status)
+}
+    }
+    )
+    }
+    
+
+    
+    /**
+     * Gives false if the reply does not fit in the block.
+     */override fun `verifyPacked`(`address`: kotlin.Long): kotlin.Boolean {
+            return FfiConverterBoolean.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_verify_packed(
+        it,
+        
+        FfiConverterLong.lower(`address`),_status)
+}
+    }
+    )
+    }
+    
+
+    
     @Throws(Failure::class)override fun `challengeResponse`(`challenge`: kotlin.String): kotlin.String {
             return FfiConverterString.lift(
     callWithHandle {
@@ -1656,97 +1822,15 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     
 
     
-    /**
-     * Lets Kotlin refuse a body before it copies it out of the heap.
-     */
-    @Throws(Failure::class)override fun `checkBodySize`(`length`: kotlin.UInt)
-        = 
-    callWithHandle {
-    uniffiRustCallWithError(Failure) { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_check_body_size(
-        it,
-        
-        FfiConverterUInt.lower(`length`),_status)
-}
-    }
-    
-    
-
-    
-    /**
-     * In: a request. Out: cause, error code?, message, skew?.
-     */override fun `diagnose`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
-    callWithHandle {
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_diagnose(
-        it,
-        
-        FfiConverterTypeFrame.lower(`frame`),_status)
-}
-    }
-    )
-    }
-    
-
-    
-    /**
-     * In: a body. Out: its event type?.
-     */override fun `eventType`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
-    callWithHandle {
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_event_type(
-        it,
-        
-        FfiConverterTypeFrame.lower(`frame`),_status)
-}
-    }
-    )
-    }
-    
-
-    
-    /**
-     * A bit for the length, modulo 64, of each header name that verifying reads. With it a package
-     * can leave out most of a request's other headers without looking at their text.
-     */override fun `headerNameLengths`(): kotlin.Long {
-            return FfiConverterLong.lift(
-    callWithHandle {
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_header_name_lengths(
-        it,
-        _status)
-}
-    }
-    )
-    }
-    
-
-    override fun `schemeName`(): kotlin.String {
+    @Throws(Failure::class)override fun `sign`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): kotlin.String {
             return FfiConverterString.lift(
     callWithHandle {
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_scheme_name(
-        it,
-        _status)
-}
-    }
-    )
-    }
-    
-
-    
-    /**
-     * In: a message. Out: the signature.
-     */override fun `sign`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
-    callWithHandle {
-    uniffiRustCall() { _status ->
+    uniffiRustCallWithError(Failure) { _status ->
     UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_sign(
         it,
         
-        FfiConverterTypeFrame.lower(`frame`),_status)
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeStamp.lower(`stamp`),_status)
 }
     }
     )
@@ -1754,16 +1838,15 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     
 
     
-    /**
-     * In: a message. Out: the headers.
-     */override fun `signHeaders`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
+    @Throws(Failure::class)override fun `signHeaders`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): List<SignedHeader> {
+            return FfiConverterSequenceTypeSignedHeader.lift(
     callWithHandle {
-    uniffiRustCall() { _status ->
+    uniffiRustCallWithError(Failure) { _status ->
     UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_sign_headers(
         it,
         
-        FfiConverterTypeFrame.lower(`frame`),_status)
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeStamp.lower(`stamp`),_status)
 }
     }
     )
@@ -1771,33 +1854,15 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     
 
     
-    /**
-     * In: a message. Out: the headers, URL?.
-     */override fun `signRequest`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
+    @Throws(Failure::class)override fun `signRequest`(`body`: java.nio.ByteBuffer, `stamp`: Stamp): Signed {
+            return FfiConverterTypeSigned.lift(
     callWithHandle {
-    uniffiRustCall() { _status ->
+    uniffiRustCallWithError(Failure) { _status ->
     UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_sign_request(
         it,
         
-        FfiConverterTypeFrame.lower(`frame`),_status)
-}
-    }
-    )
-    }
-    
-
-    
-    /**
-     * In: a request. Out: id?, timestamp?, secret index.
-     */override fun `verify`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
-    callWithHandle {
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_verify(
-        it,
-        
-        FfiConverterTypeFrame.lower(`frame`),_status)
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeStamp.lower(`stamp`),_status)
 }
     }
     )
@@ -1820,30 +1885,79 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     
 
     
-
-    
-
-
-    
-    companion object {
-        
     /**
-     * In: scheme, tolerance?, body limit?, endpoint id?, then for each secret whether it is raw, and itself.
+     * Lets Kotlin refuse a body before it copies it out of the heap.
      */
-    @Throws(Failure::class) internal fun `build`(`frame`: Frame): Engine {
-            return FfiConverterTypeEngine.lift(
+    @Throws(Failure::class)override fun `checkBodySize`(`length`: kotlin.UInt)
+        = 
+    callWithHandle {
     uniffiRustCallWithError(Failure) { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_constructor_engine_build(
-    
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_check_body_size(
+        it,
         
-        FfiConverterTypeFrame.lower(`frame`),_status)
+        FfiConverterUInt.lower(`length`),_status)
 }
+    }
+    
+    
+
+    override fun `schemeName`(): kotlin.String {
+            return FfiConverterString.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_scheme_name(
+        it,
+        _status)
+}
+    }
     )
     }
     
 
+    
+    @Throws(Failure::class)override fun `verify`(`body`: java.nio.ByteBuffer, `head`: Head, `now`: kotlin.Double): Accepted {
+            return FfiConverterTypeAccepted.lift(
+    callWithHandle {
+    uniffiRustCallWithError(Failure) { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_verify(
+        it,
         
+        FfiConverterByRefBytes.lower(`body`),
+        FfiConverterTypeHead.lower(`head`),
+        FfiConverterDouble.lower(`now`),_status)
+}
     }
+    )
+    }
+    
+
+    
+    /**
+     * In lower case, the headers that matter. A package need not pass the others.
+     */override fun `wantedHeaders`(): List<kotlin.String> {
+            return FfiConverterSequenceString.lift(
+    callWithHandle {
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_wanted_headers(
+        it,
+        _status)
+}
+    }
+    )
+    }
+    
+
+    
+
+    
+
+
+    
+    
+    /**
+     * @suppress
+     */
+    companion object
     
 }
 
@@ -2153,6 +2267,245 @@ internal object FfiConverterTypeLadder: FfiConverter<Ladder, Long> {
 
 
 
+/**
+ * A verified request without its body, which stays with the package.
+ */
+internal data class Accepted (
+    val `headerId`: kotlin.String?
+    , 
+    /**
+     * If not, `header_id` is the event's id, and the body need not cross again.
+     */
+    val `mayHaveIdInBody`: kotlin.Boolean
+    , 
+    val `timestamp`: kotlin.Long?
+    , 
+    val `secretIndex`: kotlin.Int
+    , 
+    /**
+     * The unsigned headers that the topic rests on.
+     */
+    val `eventHeaders`: List<HeaderLine>
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeAccepted: FfiConverterRustBuffer<Accepted> {
+    override fun read(buf: ByteBuffer): Accepted {
+        return Accepted(
+            FfiConverterOptionalString.read(buf),
+            FfiConverterBoolean.read(buf),
+            FfiConverterOptionalLong.read(buf),
+            FfiConverterInt.read(buf),
+            FfiConverterSequenceTypeHeaderLine.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Accepted) = (
+            FfiConverterOptionalString.allocationSize(value.`headerId`) +
+            FfiConverterBoolean.allocationSize(value.`mayHaveIdInBody`) +
+            FfiConverterOptionalLong.allocationSize(value.`timestamp`) +
+            FfiConverterInt.allocationSize(value.`secretIndex`) +
+            FfiConverterSequenceTypeHeaderLine.allocationSize(value.`eventHeaders`)
+    )
+
+    override fun write(value: Accepted, buf: ByteBuffer) {
+            FfiConverterOptionalString.write(value.`headerId`, buf)
+            FfiConverterBoolean.write(value.`mayHaveIdInBody`, buf)
+            FfiConverterOptionalLong.write(value.`timestamp`, buf)
+            FfiConverterInt.write(value.`secretIndex`, buf)
+            FfiConverterSequenceTypeHeaderLine.write(value.`eventHeaders`, buf)
+    }
+}
+
+
+
+internal data class Diagnosis (
+    val `cause`: Cause
+    , 
+    val `code`: ErrorCode?
+    , 
+    val `message`: kotlin.String
+    , 
+    val `skew`: kotlin.Long?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeDiagnosis: FfiConverterRustBuffer<Diagnosis> {
+    override fun read(buf: ByteBuffer): Diagnosis {
+        return Diagnosis(
+            FfiConverterTypeCause.read(buf),
+            FfiConverterOptionalTypeErrorCode.read(buf),
+            FfiConverterString.read(buf),
+            FfiConverterOptionalLong.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Diagnosis) = (
+            FfiConverterTypeCause.allocationSize(value.`cause`) +
+            FfiConverterOptionalTypeErrorCode.allocationSize(value.`code`) +
+            FfiConverterString.allocationSize(value.`message`) +
+            FfiConverterOptionalLong.allocationSize(value.`skew`)
+    )
+
+    override fun write(value: Diagnosis, buf: ByteBuffer) {
+            FfiConverterTypeCause.write(value.`cause`, buf)
+            FfiConverterOptionalTypeErrorCode.write(value.`code`, buf)
+            FfiConverterString.write(value.`message`, buf)
+            FfiConverterOptionalLong.write(value.`skew`, buf)
+    }
+}
+
+
+
+internal data class Fault (
+    val `kind`: ErrorClass
+    , 
+    val `code`: ErrorCode
+    , 
+    val `message`: kotlin.String
+    , 
+    val `skew`: kotlin.Long?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeFault: FfiConverterRustBuffer<Fault> {
+    override fun read(buf: ByteBuffer): Fault {
+        return Fault(
+            FfiConverterTypeErrorClass.read(buf),
+            FfiConverterTypeErrorCode.read(buf),
+            FfiConverterString.read(buf),
+            FfiConverterOptionalLong.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Fault) = (
+            FfiConverterTypeErrorClass.allocationSize(value.`kind`) +
+            FfiConverterTypeErrorCode.allocationSize(value.`code`) +
+            FfiConverterString.allocationSize(value.`message`) +
+            FfiConverterOptionalLong.allocationSize(value.`skew`)
+    )
+
+    override fun write(value: Fault, buf: ByteBuffer) {
+            FfiConverterTypeErrorClass.write(value.`kind`, buf)
+            FfiConverterTypeErrorCode.write(value.`code`, buf)
+            FfiConverterString.write(value.`message`, buf)
+            FfiConverterOptionalLong.write(value.`skew`, buf)
+    }
+}
+
+
+
+internal data class Head (
+    val `headers`: List<HeaderLine>
+    , 
+    val `url`: kotlin.String?
+    , 
+    val `method`: kotlin.String?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeHead: FfiConverterRustBuffer<Head> {
+    override fun read(buf: ByteBuffer): Head {
+        return Head(
+            FfiConverterSequenceTypeHeaderLine.read(buf),
+            FfiConverterOptionalString.read(buf),
+            FfiConverterOptionalString.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Head) = (
+            FfiConverterSequenceTypeHeaderLine.allocationSize(value.`headers`) +
+            FfiConverterOptionalString.allocationSize(value.`url`) +
+            FfiConverterOptionalString.allocationSize(value.`method`)
+    )
+
+    override fun write(value: Head, buf: ByteBuffer) {
+            FfiConverterSequenceTypeHeaderLine.write(value.`headers`, buf)
+            FfiConverterOptionalString.write(value.`url`, buf)
+            FfiConverterOptionalString.write(value.`method`, buf)
+    }
+}
+
+
+
+internal data class HeaderLine (
+    val `name`: kotlin.ByteArray
+    , 
+    val `value`: kotlin.ByteArray
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeHeaderLine: FfiConverterRustBuffer<HeaderLine> {
+    override fun read(buf: ByteBuffer): HeaderLine {
+        return HeaderLine(
+            FfiConverterByteArray.read(buf),
+            FfiConverterByteArray.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: HeaderLine) = (
+            FfiConverterByteArray.allocationSize(value.`name`) +
+            FfiConverterByteArray.allocationSize(value.`value`)
+    )
+
+    override fun write(value: HeaderLine, buf: ByteBuffer) {
+            FfiConverterByteArray.write(value.`name`, buf)
+            FfiConverterByteArray.write(value.`value`, buf)
+    }
+}
+
+
+
 internal data class Keys (
     val `secretKey`: kotlin.String
     , 
@@ -2191,25 +2544,322 @@ internal object FfiConverterTypeKeys: FfiConverterRustBuffer<Keys> {
 
 
 
+internal data class Settings (
+    val `secrets`: List<KeyMaterial>
+    , 
+    /**
+     * A name, or a description in JSON.
+     */
+    val `scheme`: kotlin.String
+    , 
+    val `tolerance`: kotlin.Double?
+    , 
+    val `maxBodyBytes`: kotlin.Long?
+    , 
+    val `endpointId`: kotlin.String?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeSettings: FfiConverterRustBuffer<Settings> {
+    override fun read(buf: ByteBuffer): Settings {
+        return Settings(
+            FfiConverterSequenceTypeKeyMaterial.read(buf),
+            FfiConverterString.read(buf),
+            FfiConverterOptionalDouble.read(buf),
+            FfiConverterOptionalLong.read(buf),
+            FfiConverterOptionalString.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Settings) = (
+            FfiConverterSequenceTypeKeyMaterial.allocationSize(value.`secrets`) +
+            FfiConverterString.allocationSize(value.`scheme`) +
+            FfiConverterOptionalDouble.allocationSize(value.`tolerance`) +
+            FfiConverterOptionalLong.allocationSize(value.`maxBodyBytes`) +
+            FfiConverterOptionalString.allocationSize(value.`endpointId`)
+    )
+
+    override fun write(value: Settings, buf: ByteBuffer) {
+            FfiConverterSequenceTypeKeyMaterial.write(value.`secrets`, buf)
+            FfiConverterString.write(value.`scheme`, buf)
+            FfiConverterOptionalDouble.write(value.`tolerance`, buf)
+            FfiConverterOptionalLong.write(value.`maxBodyBytes`, buf)
+            FfiConverterOptionalString.write(value.`endpointId`, buf)
+    }
+}
+
+
+
+internal data class Signed (
+    val `headers`: List<SignedHeader>
+    , 
+    val `url`: kotlin.String?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeSigned: FfiConverterRustBuffer<Signed> {
+    override fun read(buf: ByteBuffer): Signed {
+        return Signed(
+            FfiConverterSequenceTypeSignedHeader.read(buf),
+            FfiConverterOptionalString.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Signed) = (
+            FfiConverterSequenceTypeSignedHeader.allocationSize(value.`headers`) +
+            FfiConverterOptionalString.allocationSize(value.`url`)
+    )
+
+    override fun write(value: Signed, buf: ByteBuffer) {
+            FfiConverterSequenceTypeSignedHeader.write(value.`headers`, buf)
+            FfiConverterOptionalString.write(value.`url`, buf)
+    }
+}
+
+
+
+internal data class SignedHeader (
+    val `name`: kotlin.String
+    , 
+    val `value`: kotlin.String
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeSignedHeader: FfiConverterRustBuffer<SignedHeader> {
+    override fun read(buf: ByteBuffer): SignedHeader {
+        return SignedHeader(
+            FfiConverterString.read(buf),
+            FfiConverterString.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: SignedHeader) = (
+            FfiConverterString.allocationSize(value.`name`) +
+            FfiConverterString.allocationSize(value.`value`)
+    )
+
+    override fun write(value: SignedHeader, buf: ByteBuffer) {
+            FfiConverterString.write(value.`name`, buf)
+            FfiConverterString.write(value.`value`, buf)
+    }
+}
+
 
 
 /**
- * The core's error, as it crosses the boundary.
+ * What is signed beside the body.
  */
+internal data class Stamp (
+    val `id`: kotlin.String?
+    , 
+    val `timestamp`: kotlin.Double
+    , 
+    val `url`: kotlin.String?
+    , 
+    val `method`: kotlin.String?
+    
+){
+    
+
+    
+
+    
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeStamp: FfiConverterRustBuffer<Stamp> {
+    override fun read(buf: ByteBuffer): Stamp {
+        return Stamp(
+            FfiConverterOptionalString.read(buf),
+            FfiConverterDouble.read(buf),
+            FfiConverterOptionalString.read(buf),
+            FfiConverterOptionalString.read(buf),
+        )
+    }
+
+    override fun allocationSize(value: Stamp) = (
+            FfiConverterOptionalString.allocationSize(value.`id`) +
+            FfiConverterDouble.allocationSize(value.`timestamp`) +
+            FfiConverterOptionalString.allocationSize(value.`url`) +
+            FfiConverterOptionalString.allocationSize(value.`method`)
+    )
+
+    override fun write(value: Stamp, buf: ByteBuffer) {
+            FfiConverterOptionalString.write(value.`id`, buf)
+            FfiConverterDouble.write(value.`timestamp`, buf)
+            FfiConverterOptionalString.write(value.`url`, buf)
+            FfiConverterOptionalString.write(value.`method`, buf)
+    }
+}
+
+
+
+
+internal enum class Cause {
+    
+    VALID,
+    CLOCK_SKEW,
+    NEWLINE_ADDED,
+    NEWLINE_LOST,
+    LINE_ENDINGS,
+    BODY_RESERIALIZED,
+    BODY_REENCODED,
+    SECRET_QUOTED,
+    SECRET_DECODING,
+    WRONG_SCHEME,
+    URL_CHANGED,
+    REJECTED,
+    UNKNOWN;
+
+    
+
+
+    companion object
+}
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeCause: FfiConverterRustBuffer<Cause> {
+    override fun read(buf: ByteBuffer) = try {
+        Cause.values()[buf.getInt() - 1]
+    } catch (e: IndexOutOfBoundsException) {
+        throw RuntimeException("invalid enum value, something is very wrong!!", e)
+    }
+
+    override fun allocationSize(value: Cause) = 4UL
+
+    override fun write(value: Cause, buf: ByteBuffer) {
+        buf.putInt(value.ordinal + 1)
+    }
+}
+
+
+
+
+
+
+internal enum class ErrorClass {
+    
+    VERIFICATION,
+    PAYLOAD,
+    CONFIG;
+
+    
+
+
+    companion object
+}
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeErrorClass: FfiConverterRustBuffer<ErrorClass> {
+    override fun read(buf: ByteBuffer) = try {
+        ErrorClass.values()[buf.getInt() - 1]
+    } catch (e: IndexOutOfBoundsException) {
+        throw RuntimeException("invalid enum value, something is very wrong!!", e)
+    }
+
+    override fun allocationSize(value: ErrorClass) = 4UL
+
+    override fun write(value: ErrorClass, buf: ByteBuffer) {
+        buf.putInt(value.ordinal + 1)
+    }
+}
+
+
+
+
+
+
+internal enum class ErrorCode {
+    
+    MISSING_HEADER,
+    MALFORMED_HEADER,
+    SIGNATURE_MISMATCH,
+    TIMESTAMP_TOO_OLD,
+    TIMESTAMP_TOO_NEW,
+    BODY_TOO_LARGE,
+    INVALID_PAYLOAD,
+    INVALID_SECRET,
+    UNKNOWN_SCHEME,
+    INVALID_ARGUMENT,
+    BODY_NOT_RAW;
+
+    
+
+
+    companion object
+}
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeErrorCode: FfiConverterRustBuffer<ErrorCode> {
+    override fun read(buf: ByteBuffer) = try {
+        ErrorCode.values()[buf.getInt() - 1]
+    } catch (e: IndexOutOfBoundsException) {
+        throw RuntimeException("invalid enum value, something is very wrong!!", e)
+    }
+
+    override fun allocationSize(value: ErrorCode) = 4UL
+
+    override fun write(value: ErrorCode, buf: ByteBuffer) {
+        buf.putInt(value.ordinal + 1)
+    }
+}
+
+
+
+
+
+
+
 internal sealed class Failure: kotlin.Exception() {
     
     class Raised(
         
-        val `category`: kotlin.String, 
-        
-        val `code`: kotlin.String, 
-        
-        val `reason`: kotlin.String, 
-        
-        val `skew`: kotlin.Long?
+        val `fault`: Fault
         ) : Failure() {
         override val message
-            get() = "category=${ `category` }, code=${ `code` }, reason=${ `reason` }, skew=${ `skew` }"
+            get() = "fault=${ `fault` }"
     }
     
 
@@ -2232,10 +2882,7 @@ internal object FfiConverterTypeFailure : FfiConverterRustBuffer<Failure> {
 
         return when(buf.getInt()) {
             1 -> Failure.Raised(
-                FfiConverterString.read(buf),
-                FfiConverterString.read(buf),
-                FfiConverterString.read(buf),
-                FfiConverterOptionalLong.read(buf),
+                FfiConverterTypeFault.read(buf),
                 )
             else -> throw RuntimeException("invalid error enum value, something is very wrong!!")
         }
@@ -2246,10 +2893,7 @@ internal object FfiConverterTypeFailure : FfiConverterRustBuffer<Failure> {
             is Failure.Raised -> (
                 // Add the size for the Int that specifies the variant plus the size needed for all fields
                 4UL
-                + FfiConverterString.allocationSize(value.`category`)
-                + FfiConverterString.allocationSize(value.`code`)
-                + FfiConverterString.allocationSize(value.`reason`)
-                + FfiConverterOptionalLong.allocationSize(value.`skew`)
+                + FfiConverterTypeFault.allocationSize(value.`fault`)
             )
         }
     }
@@ -2258,16 +2902,179 @@ internal object FfiConverterTypeFailure : FfiConverterRustBuffer<Failure> {
         when(value) {
             is Failure.Raised -> {
                 buf.putInt(1)
-                FfiConverterString.write(value.`category`, buf)
-                FfiConverterString.write(value.`code`, buf)
-                FfiConverterString.write(value.`reason`, buf)
-                FfiConverterOptionalLong.write(value.`skew`, buf)
+                FfiConverterTypeFault.write(value.`fault`, buf)
                 Unit
             }
         }.let { /* this makes the `when` an expression, which ensures it is exhaustive */ }
     }
 
 }
+
+
+
+internal sealed class KeyMaterial {
+    
+    data class Text(
+        val `text`: dev.hookstamp.ffi.SecretText) : KeyMaterial()
+        
+    {
+        
+
+        companion object
+    }
+    
+    data class Raw(
+        val `key`: dev.hookstamp.ffi.SecretBytes) : KeyMaterial()
+        
+    {
+        
+
+        companion object
+    }
+    
+
+    
+
+    
+    
+
+
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeKeyMaterial : FfiConverterRustBuffer<KeyMaterial>{
+    override fun read(buf: ByteBuffer): KeyMaterial {
+        return when(buf.getInt()) {
+            1 -> KeyMaterial.Text(
+                FfiConverterTypeSecretText.read(buf),
+                )
+            2 -> KeyMaterial.Raw(
+                FfiConverterTypeSecretBytes.read(buf),
+                )
+            else -> throw RuntimeException("invalid enum value, something is very wrong!!")
+        }
+    }
+
+    override fun allocationSize(value: KeyMaterial): ULong = when(value) {
+        is KeyMaterial.Text -> {
+            // Add the size for the Int that specifies the variant plus the size needed for all fields
+            (
+                4UL
+                + FfiConverterTypeSecretText.allocationSize(value.`text`)
+            )
+        }
+        is KeyMaterial.Raw -> {
+            // Add the size for the Int that specifies the variant plus the size needed for all fields
+            (
+                4UL
+                + FfiConverterTypeSecretBytes.allocationSize(value.`key`)
+            )
+        }
+    }
+
+    override fun write(value: KeyMaterial, buf: ByteBuffer) {
+        when(value) {
+            is KeyMaterial.Text -> {
+                buf.putInt(1)
+                FfiConverterTypeSecretText.write(value.`text`, buf)
+                Unit
+            }
+            is KeyMaterial.Raw -> {
+                buf.putInt(2)
+                FfiConverterTypeSecretBytes.write(value.`key`, buf)
+                Unit
+            }
+        }.let { /* this makes the `when` an expression, which ensures it is exhaustive */ }
+    }
+}
+
+
+
+
+
+internal sealed class Reply {
+    
+    data class Passed(
+        val `accepted`: dev.hookstamp.ffi.Accepted) : Reply()
+        
+    {
+        
+
+        companion object
+    }
+    
+    data class Failed(
+        val `fault`: dev.hookstamp.ffi.Fault) : Reply()
+        
+    {
+        
+
+        companion object
+    }
+    
+
+    
+
+    
+    
+
+
+    companion object
+}
+
+/**
+ * @suppress
+ */
+internal object FfiConverterTypeReply : FfiConverterRustBuffer<Reply>{
+    override fun read(buf: ByteBuffer): Reply {
+        return when(buf.getInt()) {
+            1 -> Reply.Passed(
+                FfiConverterTypeAccepted.read(buf),
+                )
+            2 -> Reply.Failed(
+                FfiConverterTypeFault.read(buf),
+                )
+            else -> throw RuntimeException("invalid enum value, something is very wrong!!")
+        }
+    }
+
+    override fun allocationSize(value: Reply): ULong = when(value) {
+        is Reply.Passed -> {
+            // Add the size for the Int that specifies the variant plus the size needed for all fields
+            (
+                4UL
+                + FfiConverterTypeAccepted.allocationSize(value.`accepted`)
+            )
+        }
+        is Reply.Failed -> {
+            // Add the size for the Int that specifies the variant plus the size needed for all fields
+            (
+                4UL
+                + FfiConverterTypeFault.allocationSize(value.`fault`)
+            )
+        }
+    }
+
+    override fun write(value: Reply, buf: ByteBuffer) {
+        when(value) {
+            is Reply.Passed -> {
+                buf.putInt(1)
+                FfiConverterTypeAccepted.write(value.`accepted`, buf)
+                Unit
+            }
+            is Reply.Failed -> {
+                buf.putInt(2)
+                FfiConverterTypeFault.write(value.`fault`, buf)
+                Unit
+            }
+        }.let { /* this makes the `when` an expression, which ensures it is exhaustive */ }
+    }
+}
+
+
 
 
 
@@ -2394,6 +3201,38 @@ internal object FfiConverterOptionalLong: FfiConverterRustBuffer<kotlin.Long?> {
 /**
  * @suppress
  */
+internal object FfiConverterOptionalDouble: FfiConverterRustBuffer<kotlin.Double?> {
+    override fun read(buf: ByteBuffer): kotlin.Double? {
+        if (buf.get().toInt() == 0) {
+            return null
+        }
+        return FfiConverterDouble.read(buf)
+    }
+
+    override fun allocationSize(value: kotlin.Double?): ULong {
+        if (value == null) {
+            return 1UL
+        } else {
+            return 1UL + FfiConverterDouble.allocationSize(value)
+        }
+    }
+
+    override fun write(value: kotlin.Double?, buf: ByteBuffer) {
+        if (value == null) {
+            buf.put(0)
+        } else {
+            buf.put(1)
+            FfiConverterDouble.write(value, buf)
+        }
+    }
+}
+
+
+
+
+/**
+ * @suppress
+ */
 internal object FfiConverterOptionalString: FfiConverterRustBuffer<kotlin.String?> {
     override fun read(buf: ByteBuffer): kotlin.String? {
         if (buf.get().toInt() == 0) {
@@ -2416,6 +3255,38 @@ internal object FfiConverterOptionalString: FfiConverterRustBuffer<kotlin.String
         } else {
             buf.put(1)
             FfiConverterString.write(value, buf)
+        }
+    }
+}
+
+
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterOptionalTypeErrorCode: FfiConverterRustBuffer<ErrorCode?> {
+    override fun read(buf: ByteBuffer): ErrorCode? {
+        if (buf.get().toInt() == 0) {
+            return null
+        }
+        return FfiConverterTypeErrorCode.read(buf)
+    }
+
+    override fun allocationSize(value: ErrorCode?): ULong {
+        if (value == null) {
+            return 1UL
+        } else {
+            return 1UL + FfiConverterTypeErrorCode.allocationSize(value)
+        }
+    }
+
+    override fun write(value: ErrorCode?, buf: ByteBuffer) {
+        if (value == null) {
+            buf.put(0)
+        } else {
+            buf.put(1)
+            FfiConverterTypeErrorCode.write(value, buf)
         }
     }
 }
@@ -2450,21 +3321,97 @@ internal object FfiConverterSequenceString: FfiConverterRustBuffer<List<kotlin.S
 
 
 
-internal typealias Frame = kotlin.ULong
-internal typealias FfiConverterTypeFrame = FfiConverterULong
-        /**
-         * Every code that the core has, for the packages' tests to compare with their own.
-         */ internal fun `errorCodes`(): List<kotlin.String> {
-            return FfiConverterSequenceString.lift(
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_func_error_codes(
-    
-        _status)
-}
-    )
-    }
-    
 
+/**
+ * @suppress
+ */
+internal object FfiConverterSequenceTypeHeaderLine: FfiConverterRustBuffer<List<HeaderLine>> {
+    override fun read(buf: ByteBuffer): List<HeaderLine> {
+        val len = buf.getInt()
+        return List<HeaderLine>(len) {
+            FfiConverterTypeHeaderLine.read(buf)
+        }
+    }
+
+    override fun allocationSize(value: List<HeaderLine>): ULong {
+        val sizeForLength = 4UL
+        val sizeForItems = value.map { FfiConverterTypeHeaderLine.allocationSize(it) }.sum()
+        return sizeForLength + sizeForItems
+    }
+
+    override fun write(value: List<HeaderLine>, buf: ByteBuffer) {
+        buf.putInt(value.size)
+        value.iterator().forEach {
+            FfiConverterTypeHeaderLine.write(it, buf)
+        }
+    }
+}
+
+
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterSequenceTypeSignedHeader: FfiConverterRustBuffer<List<SignedHeader>> {
+    override fun read(buf: ByteBuffer): List<SignedHeader> {
+        val len = buf.getInt()
+        return List<SignedHeader>(len) {
+            FfiConverterTypeSignedHeader.read(buf)
+        }
+    }
+
+    override fun allocationSize(value: List<SignedHeader>): ULong {
+        val sizeForLength = 4UL
+        val sizeForItems = value.map { FfiConverterTypeSignedHeader.allocationSize(it) }.sum()
+        return sizeForLength + sizeForItems
+    }
+
+    override fun write(value: List<SignedHeader>, buf: ByteBuffer) {
+        buf.putInt(value.size)
+        value.iterator().forEach {
+            FfiConverterTypeSignedHeader.write(it, buf)
+        }
+    }
+}
+
+
+
+
+/**
+ * @suppress
+ */
+internal object FfiConverterSequenceTypeKeyMaterial: FfiConverterRustBuffer<List<KeyMaterial>> {
+    override fun read(buf: ByteBuffer): List<KeyMaterial> {
+        val len = buf.getInt()
+        return List<KeyMaterial>(len) {
+            FfiConverterTypeKeyMaterial.read(buf)
+        }
+    }
+
+    override fun allocationSize(value: List<KeyMaterial>): ULong {
+        val sizeForLength = 4UL
+        val sizeForItems = value.map { FfiConverterTypeKeyMaterial.allocationSize(it) }.sum()
+        return sizeForLength + sizeForItems
+    }
+
+    override fun write(value: List<KeyMaterial>, buf: ByteBuffer) {
+        buf.putInt(value.size)
+        value.iterator().forEach {
+            FfiConverterTypeKeyMaterial.write(it, buf)
+        }
+    }
+}
+
+
+
+internal typealias SecretBytes = kotlin.ByteArray
+internal typealias FfiConverterTypeSecretBytes = FfiConverterByteArray
+
+
+
+internal typealias SecretText = kotlin.String
+internal typealias FfiConverterTypeSecretText = FfiConverterString
     @Throws(Failure::class) internal fun `describeScheme`(`name`: kotlin.String): kotlin.String {
             return FfiConverterString.lift(
     uniffiRustCallWithError(Failure) { _status ->
@@ -2472,19 +3419,6 @@ internal typealias FfiConverterTypeFrame = FfiConverterULong
     
         
         FfiConverterString.lower(`name`),_status)
-}
-    )
-    }
-    
-
-        /**
-         * Every cause that the core has, for the packages' tests to compare with their own.
-         */ internal fun `diagnosisCauses`(): List<kotlin.String> {
-            return FfiConverterSequenceString.lift(
-    uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_func_diagnosis_causes(
-    
-        _status)
 }
     )
     }
@@ -2615,17 +3549,13 @@ internal fun `schemeNames`(): List<kotlin.String> {
     
 
         /**
-         * In: a body. Out: the length of its BOM, then a count and that many offsets of lone surrogates.
-         *
-         * Foundation and kotlinx.serialization each accept some text that is not JSON, such as a trailing
-         * comma or a bare word. Foundation also refuses lone surrogates, so Swift replaces those.
-         */ internal fun `checkJson`(`frame`: Frame): kotlin.ULong {
-            return FfiConverterULong.lift(
+         * A header's value may be cut to this many bytes or characters with no change to the verdict.
+         */ internal fun `headerCut`(): kotlin.Int {
+            return FfiConverterInt.lift(
     uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_func_check_json(
+    UniffiLib.uniffi_hookstamp_ffi_fn_func_header_cut(
     
-        
-        FfiConverterTypeFrame.lower(`frame`),_status)
+        _status)
 }
     )
     }
