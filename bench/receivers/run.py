@@ -8,7 +8,6 @@ import json
 import os
 import shutil
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,18 +15,13 @@ from collections.abc import Callable, Iterator
 from http.client import HTTPConnection
 from pathlib import Path
 
-from hookstamp import Delivery, Receipts, Webhook, generate_secret
-from local_servers import RedisServer, Server, debian_program, free_port
+from hookstamp import Delivery, Receipts
+from load import BODY, ROOT, SECRET, WEBHOOK, send, write_signatures
+from local_servers import RedisServer, Server, free_port
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-BODY_FILE = ROOT / "target/bench-payloads/envelope-512.json"
-BODY = BODY_FILE.read_bytes()
-SECRET = generate_secret()
-WEBHOOK = Webhook(SECRET, scheme="bona-fide")
 
 ROUNDS = 6
-MOST_REQUESTS_A_SECOND = 80_000
 # The peer and the other stores would show nothing new in a second framework of the same kind.
 FEW_ROUTES = ("bare", "adapter", "sqlite")
 ALL_ROUTES = (*FEW_ROUTES, "standardwebhooks", "million", "redis")
@@ -73,12 +67,6 @@ def make_million(path: Path) -> None:
         database.executemany(f"INSERT INTO receipts VALUES (?, NULL, {expires})", zip(keys))
 
 
-def write_signatures(path: Path) -> None:
-    prefix, now = os.urandom(4).hex(), int(time.time())
-    ids = (f"evt_{prefix}{number}" for number in range(MOST_REQUESTS_A_SECOND))
-    path.write_text("".join(f"{it} {now} {WEBHOOK.sign(it, now, BODY)}\n" for it in ids))
-
-
 def handled(server: Server) -> int:
     with contextlib.closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         connection.request("GET", "/handled")
@@ -88,14 +76,9 @@ def handled(server: Server) -> int:
 def time_route(server: Server, signatures: Path) -> float:
     """Microseconds a request. Every request must have run its handler."""
     before = handled(server)
-    load = ["-t1", "-c32", "-d1s", "--timeout", "30s", "-s", str(HERE / "requests.lua")]
-    url = f"http://127.0.0.1:{server.port}/hooks"
-    output = subprocess.check_output(
-        [debian_program("wrk"), *load, url, "--", signatures, BODY_FILE]
-    )
-    requests, microseconds, errors = map(int, output.splitlines()[-1].split())
-    if errors or handled(server) - before < requests:
-        sys.exit(f"{url} did not handle every request:\n{server.log.read_text()[-2000:]}")
+    requests, microseconds = send(server, signatures)
+    if handled(server) - before < requests:
+        sys.exit(f"{server.log.stem} did not handle every request")
     return microseconds / requests
 
 

@@ -2,6 +2,7 @@
 
 # These programs share scripts/local_servers.py.
 PYTHON_WITH_SERVERS := PYTHONPATH=$(CURDIR)/scripts $(PYTHON)
+PYTHON_WITH_LOAD := PYTHONPATH=$(CURDIR)/scripts:$(CURDIR)/bench $(PYTHON)
 
 .PHONY: demo events
 demo: python-dev node-dev
@@ -13,7 +14,7 @@ events:
 LINT += lint-receivers
 lint-receivers: venv
 	MYPYPATH=python:scripts $(VENV)/bin/mypy --strict demo scripts/generate_events.py
-	MYPYPATH=python:scripts $(VENV)/bin/mypy --strict bench/receivers
+	MYPYPATH=python:scripts:bench $(VENV)/bin/mypy --strict bench/receivers
 
 TEST += test-store test-receivers
 test-store:
@@ -29,4 +30,4 @@ test-receivers-full: python-dev node-dev
 BENCH += bench-receivers
 bench-receivers: bench-payloads
 	$(MAKE) python-dev node-dev PROFILE=release
-	$(PYTHON_WITH_SERVERS) bench/receivers/run.py
+	$(PYTHON_WITH_LOAD) bench/receivers/run.py
