@@ -3,6 +3,7 @@
 import importlib
 import json
 import sys
+from contextlib import closing
 
 import pytest
 from hookstamp import Webhook, generate_secret
@@ -25,17 +26,19 @@ def post(receiver, body, headers):
 
 
 def rows(receiver, query):
-    with receiver.transaction() as database:
+    with closing(receiver.connect()) as database:
         return database.execute(query).fetchall()
 
 
-def test_an_event_is_queued_once(receiver):
+def test_an_event_is_handled_once(receiver):
     client = receiver.app.test_client()
     event = signed_event(receiver.bona_fide, "envelope.completed")
     for _ in range(2):
         response = client.post("/hooks/bona-fide", data=event.body, headers=event.headers)
         assert response.status_code == 204
-    assert rows(receiver, "SELECT id FROM jobs") == [(event.id,)]
+    receiver.inbox.drain()
+    assert receiver.inbox.counts()["done"] == 1
+    assert rows(receiver, "SELECT status FROM envelopes") == [("completed",)]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,7 @@ def test_an_event_is_queued_once(receiver):
 def test_both_secrets_work_during_a_rotation(receiver, caplog, secret, status, warned):
     event = signed_event(Webhook(secret, scheme="bona-fide"), "envelope.completed")
     assert post(receiver, event.body, event.headers).status_code == status
+    receiver.inbox.drain()
     assert ("old secret" in caplog.text) == warned
 
 
@@ -56,15 +60,14 @@ def test_a_late_event_does_not_undo_a_newer_one(receiver):
         event["data"]["envelope"] |= {"id": "env_1", "status": status}
         body = json.dumps(event)
         assert post(receiver, body, sender.sign_headers(body)).status_code == 204
-    receiver.app.test_cli_runner().invoke(args="work")
+        receiver.inbox.drain()
     assert rows(receiver, "SELECT id, status FROM envelopes") == [("env_1", "completed")]
-    assert rows(receiver, "SELECT id FROM jobs") == []
 
 
-def test_a_failing_job_stays_and_holds_up_no_other(receiver):
+def test_a_failing_event_stays_and_holds_up_no_other(receiver):
     broken = signed_event(sender, "envelope.ready", {"envelope": None})
     for event in (broken, signed_event(sender, "envelope.completed")):
         post(receiver, event.body, event.headers)
-    receiver.app.test_cli_runner().invoke(args="work")
-    assert rows(receiver, "SELECT id FROM jobs") == [(broken.id,)]
+    receiver.inbox.drain()
+    assert [entry.id for entry in receiver.inbox.list(status="waiting")] == [broken.id]
     assert rows(receiver, "SELECT status FROM envelopes") == [("completed",)]

@@ -12,7 +12,7 @@ import httpx
 import pytest
 from hookstamp import Webhook
 from hookstamp.testing import signed_event
-from local_servers import Server, free_port
+from local_servers import Server, free_port, wait_until
 from support import ROOT, SECRET, run_python
 
 EXAMPLES = ROOT / "python" / "examples"
@@ -61,6 +61,13 @@ def test_the_flask_guides_commands(tmp_path):
     ):
         url = f"http://127.0.0.1:{port}/hooks/bona-fide"
         assert client.post(url, content=event.body, headers=event.headers).status_code == 204
-    subprocess.run(work, env=os.environ | settings, check=True)
-    with closing(sqlite3.connect(tmp_path / "app.db")) as database:
-        assert database.execute("SELECT status FROM envelopes").fetchall() == [("completed",)]
+    with (
+        subprocess.Popen(work, env=os.environ | settings) as worker,
+        closing(sqlite3.connect(tmp_path / "app.db")) as database,
+    ):
+        try:
+            query = "SELECT status FROM envelopes"
+            wait_until(lambda: database.execute(query).fetchall() == [("completed",)], "the write")
+        finally:
+            worker.terminate()
+    assert worker.returncode == 0
