@@ -100,7 +100,7 @@ async function buildModules(common, outdir, wasmImport) {
  */
 async function buildCommonJs(common, out) {
   // "neutral" adds no list of exports for Node to scan.
-  const options = { ...common, format: "cjs", platform: "neutral", keepNames: true };
+  const options = { ...common, format: "cjs", platform: "neutral" };
   const contents = ENTRIES.map((entry) => `export * as ${entry} from "./${entry}.js";`).join("\n");
   const keepApart = ({ onResolve }) =>
     onResolve({ filter: /^\.\/embedded\.js$/ }, ({ path }) => ({ path, external: true }));

@@ -40,6 +40,9 @@ export interface Surroundings {
 /** @internal What a delivery's duplicate key is made from, besides its body. */
 export let keyPartsOf: (value: object) => [headerId: string | null, RawHeaders] | undefined;
 
+/** An own property, so that `structuredClone` keeps it. */
+let idFromBody: PropertyDescriptor;
+
 /** A request that is authentic and fresh. Nothing in its body is parsed until you ask. */
 // biome-ignore lint/suspicious/noExplicitAny: only the user knows their database's client.
 export class Delivery<Event = unknown, Db = any> {
@@ -62,16 +65,14 @@ export class Delivery<Event = unknown, Db = any> {
   #topic: string | null | undefined;
   #headers: RequestHeaders | undefined;
 
-  /** An own property, so that `structuredClone` keeps it. */
-  static readonly #ID_FROM_BODY: PropertyDescriptor = {
-    enumerable: true,
-    get(this: Delivery) {
-      if (this.#id === undefined) this.#id = this.#reader.id(this.body, this.#headerId);
-      return this.#id;
-    },
-  };
-
   static {
+    idFromBody = {
+      enumerable: true,
+      get(this: Delivery) {
+        if (this.#id === undefined) this.#id = this.#reader.id(this.body, this.#headerId);
+        return this.#id;
+      },
+    };
     keyPartsOf = (value) => (#lines in value ? [value.#headerId, value.#lines] : undefined);
   }
 
@@ -84,7 +85,7 @@ export class Delivery<Event = unknown, Db = any> {
     lines: RawHeaders,
     surroundings?: Surroundings,
   ) {
-    if (reader.hasBodyId) Object.defineProperty(this, "id", Delivery.#ID_FROM_BODY);
+    if (reader.hasBodyId) Object.defineProperty(this, "id", idFromBody);
     else this.id = verdict.headerId;
     this.timestamp = verdict.timestamp;
     this.secretIndex = verdict.secretIndex;

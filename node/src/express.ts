@@ -3,7 +3,7 @@ import type { Request, RequestHandler, Response } from "express";
 import type { Answer } from "./backend/full.js";
 import type { Framework, Terms } from "./receiving/framework.js";
 import { NodeExchange } from "./receiving/node-exchange.js";
-import { readNodeBody, sendNodeAnswer } from "./receiving/node-http.js";
+import { readNodeBody, sendNodeAnswer, takeBuffered } from "./receiving/node-http.js";
 import type { Handling, Logger, ReceiveOptions, WebhookSource } from "./receiving/options.js";
 import { Receiver } from "./receiving/receiver.js";
 import { describeFailure } from "./values.js";
@@ -48,6 +48,8 @@ const express: Framework<Context, void> = {
   consumedFix:
     "Mount the webhook route before express.json() and other parsers, or use " +
     'express.json({ verify: keepRawBody }) with keepRawBody from "hookstamp/express".',
+
+  takeArrived: ([request], length) => takeBuffered(request, length),
 
   readBody([request], collector, timeoutMs) {
     // Only bytes count as `body`, from express.raw(): text there has been decoded.

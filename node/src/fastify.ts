@@ -3,7 +3,12 @@ import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from "fastify";
 import type { Answer } from "./backend/full.js";
 import type { Framework, Terms } from "./receiving/framework.js";
 import { NodeExchange } from "./receiving/node-exchange.js";
-import { interruptsUpload, readNodeBody, sendNodeAnswer } from "./receiving/node-http.js";
+import {
+  interruptsUpload,
+  readNodeBody,
+  sendNodeAnswer,
+  takeBuffered,
+} from "./receiving/node-http.js";
 import type { Handling, ReceiveOptions, WebhookSource } from "./receiving/options.js";
 import { Receiver } from "./receiving/receiver.js";
 import { kindOf } from "./values.js";
@@ -47,6 +52,8 @@ export function webhook<Event = unknown>(
 
 const fastify: Framework<Context, void> = {
   consumedFix: "Keep hooks that read or replace the request's body off the webhook's route.",
+
+  takeArrived: ([{ body, raw }], length) => (body === raw ? takeBuffered(raw, length) : undefined),
 
   readBody([request], collector, timeoutMs) {
     // The parser above gives the stream, as any preParsing hook left it.

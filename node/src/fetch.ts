@@ -46,7 +46,10 @@ const fetchApi: Framework<Context<unknown[]>, Response> = {
   },
 
   readBody([request], collector, timeoutMs) {
-    if (request.bodyUsed || request.body?.locked) return "consumed";
+    if (request.bodyUsed) return "consumed";
+    const length = Number(request.headers.get("content-length") ?? Number.NaN);
+    if (isStandIn(request) && collector.isFree(length)) return readWhole(request, timeoutMs);
+    if (request.body?.locked) return "consumed";
     return request.body === null ? NO_BYTES : read(request.body, collector, timeoutMs);
   },
 
@@ -113,6 +116,28 @@ class FetchExchange implements Exchange<Response> {
 /** Hono's Node server swaps the global class, so neither test alone knows every response. */
 function isResponse(value: unknown): value is Response {
   return value instanceof Response || kindOf(value) === "Response";
+}
+
+/**
+ * Hono's Node server has a `Request` of its own, whose `body` costs more than the rest of a route.
+ * It comes from a socket, so HTTP holds it to the length that it declares.
+ */
+function isStandIn(request: Request): boolean {
+  return request.arrayBuffer !== Request.prototype.arrayBuffer;
+}
+
+function readWhole(request: Request, timeoutMs: number): Promise<Uint8Array | BodyFault> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(finish, timeoutMs, "timedOut");
+    function finish(body: Uint8Array | BodyFault): void {
+      clearTimeout(timer);
+      resolve(body);
+    }
+    request.arrayBuffer().then(
+      (buffer) => finish(new Uint8Array(buffer)),
+      () => finish("incomplete"),
+    );
+  });
 }
 
 async function read(

@@ -57,7 +57,7 @@ export class Keyring implements EventReader {
   }
 
   topic(body: Uint8Array, lines: RawHeaders): string | null {
-    return this.verifier.topic(body, this.scheme.eventHeaders.length > 0 ? lines : []) ?? null;
+    return this.verifier.topic(body, linesNamed(this.scheme.eventHeaders, lines)) ?? null;
   }
 
   formPayload(body: Uint8Array): Uint8Array | undefined {
@@ -81,4 +81,16 @@ export class Keyring implements EventReader {
     wipers?.register(this, copy);
     return copy;
   }
+}
+
+/** Leaves out the lines that have none of these lower-case names, since each costs time to pass. */
+function linesNamed(names: string[], lines: RawHeaders): RawHeaders {
+  const kept: RawHeaders = [];
+  for (let index = 0; names.length > 0 && index < lines.length; index += 2) {
+    const name = lines[index] as string | Uint8Array;
+    if (typeof name !== "string" || names.includes(name.toLowerCase())) {
+      kept.push(name, lines[index + 1] as string | Uint8Array);
+    }
+  }
+  return kept;
 }

@@ -1,4 +1,4 @@
-import { core, type Verdict } from "./backend/index.js";
+import { core, type SchemeFacts, type Verdict } from "./backend/index.js";
 import { type Body, bodyBytes, parseBody } from "./body.js";
 import { call, toError } from "./core.js";
 import { Delivery } from "./delivery.js";
@@ -198,7 +198,7 @@ export class Webhook {
     const { verifier, scheme } = this.#keyring;
     const now = secondsOrNow("now", options?.now);
     const hasTarget = options?.url !== undefined || options?.method !== undefined;
-    const values = hasTarget ? undefined : ownValues(lines, scheme.ownHeaders);
+    const values = hasTarget ? undefined : ownValues(lines, scheme);
     const verdict =
       values === undefined
         ? verifier.verify(describe, bytes, now, lines, ...target(options))
@@ -218,11 +218,13 @@ export class Webhook {
   }
 }
 
-/** The values of the scheme's first three headers, if those are all the lines that matter. */
-function ownValues(lines: RawHeaders, names: RawHeaders): (string | undefined)[] | undefined {
+/** The values of the scheme's first three headers, if no other line bears on the verdict. */
+function ownValues(lines: RawHeaders, scheme: SchemeFacts): (string | undefined)[] | undefined {
   const values: (string | undefined)[] = [undefined, undefined, undefined];
   for (let index = 0; index < lines.length; index += 2) {
-    const place = names.indexOf(lines[index] as string);
+    const name = lines[index] as string;
+    const place = scheme.ownHeaders.indexOf(name);
+    if (place < 0 && scheme.eventHeaders.includes(name)) continue;
     const value = lines[index + 1];
     if (place < 0 || place > 2 || values[place] !== undefined || typeof value !== "string") return;
     values[place] = value;

@@ -58,8 +58,9 @@ pub struct Next {
     pub afterwards: Option<String>,
 }
 
-impl From<receipt::Next> for Next {
-    fn from(next: receipt::Next) -> Self {
+impl Next {
+    /// None stands for "go on", which is most replies and needs no object.
+    fn of(next: receipt::Next) -> Option<Self> {
         let (step, answer) = match next.action {
             Action::Step(step) => (Some(step.as_str().to_owned()), None),
             Action::Send(answer) => (None, Some(Answer { log: None, ..answer.into() })),
@@ -67,7 +68,9 @@ impl From<receipt::Next> for Next {
             Action::Handle | Action::Transact | Action::Save | Action::Continue => (None, None),
         };
         let afterwards = next.afterwards.map(|step| step.as_str().to_owned());
-        Self { log: next.log.and_then(Log::of), step, answer, afterwards }
+        let log = next.log.and_then(Log::of);
+        let has_news = log.is_some() || step.is_some() || answer.is_some() || afterwards.is_some();
+        has_news.then_some(Self { log, step, answer, afterwards })
     }
 }
 
@@ -110,8 +113,8 @@ impl Job {
         self.job.as_mut().ok_or_else(|| must_be("the request", "one that is to be handled"))
     }
 
-    fn advance(&mut self, report: Report<'_>) -> Result<Next> {
-        Ok(self.machine()?.advance(report).into())
+    fn advance(&mut self, report: Report<'_>) -> Result<Option<Next>> {
+        Ok(Next::of(self.machine()?.advance(report)))
     }
 }
 
@@ -121,8 +124,8 @@ impl Job {
         self.decision.take().ok_or_else(|| must_be("the decision", "taken only once"))
     }
 
-    pub fn start(&mut self, scope: Option<String>, key: Option<String>) -> Result<Next> {
-        Ok(self.machine()?.start(scope.as_deref(), key.as_deref())?.into())
+    pub fn start(&mut self, scope: Option<String>, key: Option<String>) -> Result<Option<Next>> {
+        Ok(Next::of(self.machine()?.start(scope.as_deref(), key.as_deref())?))
     }
 
     pub fn ticket(&self) -> Option<Ticket> {
@@ -134,15 +137,15 @@ impl Job {
         Some(Amendment { status, retry_after })
     }
 
-    pub fn replied(&mut self, reply: String) -> Result<Next> {
+    pub fn replied(&mut self, reply: String) -> Result<Option<Next>> {
         self.advance(Report::Replied(reply.as_bytes()))
     }
 
-    pub fn step_failed(&mut self, detail: String) -> Result<Next> {
+    pub fn step_failed(&mut self, detail: String) -> Result<Option<Next>> {
         self.advance(Report::StepFailed(&detail))
     }
 
-    pub fn returned(&mut self, status: Option<u16>) -> Result<Next> {
+    pub fn returned(&mut self, status: Option<u16>) -> Result<Option<Next>> {
         self.advance(Report::Returned(status))
     }
 
@@ -151,16 +154,16 @@ impl Job {
         ending: String,
         detail: Option<String>,
         status: Option<u16>,
-    ) -> Result<Next> {
+    ) -> Result<Option<Next>> {
         let ending = Ending::parse(&ending)?;
-        Ok(self.machine()?.transacted(ending, detail.as_deref(), status).into())
+        Ok(Next::of(self.machine()?.transacted(ending, detail.as_deref(), status)))
     }
 
-    pub fn failed(&mut self) -> Result<Next> {
+    pub fn failed(&mut self) -> Result<Option<Next>> {
         self.advance(Report::Failed)
     }
 
-    pub fn sending(&mut self, status: u16) -> Result<Next> {
+    pub fn sending(&mut self, status: u16) -> Result<Option<Next>> {
         self.advance(Report::Sending(status))
     }
 }

@@ -64,15 +64,15 @@ export interface Header {
 
 export declare class Job {
   takeDecision(): Decision
-  start(scope?: string | undefined | null, key?: string | undefined | null): Next
+  start(scope?: string | undefined | null, key?: string | undefined | null): Next | null
   ticket(): Ticket | null
   amend(status: number): Amendment | null
-  replied(reply: string): Next
-  stepFailed(detail: string): Next
-  returned(status?: number | undefined | null): Next
-  transacted(ending: string, detail?: string | undefined | null, status?: number | undefined | null): Next
-  failed(): Next
-  sending(status: number): Next
+  replied(reply: string): Next | null
+  stepFailed(detail: string): Next | null
+  returned(status?: number | undefined | null): Next | null
+  transacted(ending: string, detail?: string | undefined | null, status?: number | undefined | null): Next | null
+  failed(): Next | null
+  sending(status: number): Next | null
 }
 
 export interface KeyPair {

@@ -6,6 +6,8 @@ import { type Awaitable, describeError } from "../values.js";
 import type { Logger } from "./options.js";
 import type { Driver, Step } from "./stores.js";
 
+const GO_ON: Next = { log: null, step: null, answer: null, afterwards: null };
+
 export function writeLog(logger: Logger, log: Log | null): void {
   if (log !== null) logger[log.level as keyof Logger](log.message);
 }
@@ -89,7 +91,7 @@ export class Life {
     if (ticket !== undefined) void Promise.allSettled([this.#lastStep]).then(() => free(ticket));
   }
 
-  #report(advance: () => Next): Awaitable<Next> {
+  #report(advance: () => Next | null | undefined): Awaitable<Next> {
     const outcome = this.#unsettled?.then(() => this.#follow(advance())) ?? this.#follow(advance());
     if (!(outcome instanceof Promise)) return outcome;
     const unsettled = outcome.finally(() => {
@@ -99,7 +101,8 @@ export class Life {
     return unsettled;
   }
 
-  #follow(next: Next): Awaitable<Next> {
+  #follow(next: Next | null | undefined): Awaitable<Next> {
+    if (!next) return GO_ON;
     writeLog(this.#logger, next.log);
     if (next.afterwards !== null) this.#begin(next.afterwards as Step).catch(() => {});
     if (next.step === null) return next;

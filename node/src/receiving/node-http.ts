@@ -9,6 +9,15 @@ import type { BodyFault, Collector } from "./collector.js";
 /** How long a sender that is still uploading gets to read a refusal. */
 const LINGER_MS = 1000;
 
+/** See `Framework.takeArrived`. */
+export function takeBuffered(request: IncomingMessage, length: number): Buffer | undefined {
+  const isUntouched = !request.readableDidRead && !request.readableEncoding;
+  if (!isUntouched || request.readableLength !== length) return undefined;
+  const body = request.read(length);
+  request.resume();
+  return body;
+}
+
 /** The body that an earlier parser kept as `kept`, or else what is in the stream. */
 export function readNodeBody(
   stream: Readable,

@@ -7,7 +7,7 @@ import { Delivery, type Surroundings } from "../delivery.js";
 import { WebhookConfigError } from "../errors.js";
 import { isThenable, needText, optional } from "../values.js";
 import { keyringOf } from "../webhook.js";
-import { Collector } from "./collector.js";
+import { type BodyFault, Collector } from "./collector.js";
 import type { Exchange, Framework } from "./framework.js";
 import { Life, writeLog } from "./life.js";
 import type { Handler, Handling, Logger, ReceiveOptions, WebhookSource } from "./options.js";
@@ -68,11 +68,18 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     const origin = keyring.scheme.needsUrl ? framework.origin(context) : undefined;
     const lines = keyring.scheme.filter.wanted(headers, true);
     const length = contentLength ? Number(contentLength) : undefined;
-    const early = call(() => route.admit(verifier, method, target, origin, lines, length, now()));
-    if (early) return this.#refuse(context, early);
-
-    const collector = new Collector(verifier, keyring.maxBodyBytes, this.#freeBodyBytes);
-    const body = await framework.readBody(context, collector, this.#bodyTimeoutMs);
+    let body: Uint8Array | BodyFault | undefined;
+    if (framework.takeArrived && length && length <= this.#freeBodyBytes) {
+      // Node passes on what came with the head once the code that saw the head has yielded.
+      await undefined;
+      body = framework.takeArrived(context, length);
+    }
+    if (body === undefined) {
+      const early = call(() => route.admit(verifier, method, target, origin, lines, length, now()));
+      if (early) return this.#refuse(context, early);
+      const collector = new Collector(verifier, keyring.maxBodyBytes, this.#freeBodyBytes);
+      body = await framework.readBody(context, collector, this.#bodyTimeoutMs);
+    }
     if (typeof body === "string") {
       return this.#refuse(context, route.refuseBody(verifier, body, framework.consumedFix, now()));
     }
