@@ -1,6 +1,7 @@
 """The rules of `database=` that are the same for every driver: commits, waits, upkeep, set-up."""
 
 import asyncio
+import contextlib
 import sqlite3
 import threading
 import uuid
@@ -235,3 +236,19 @@ def test_a_function_that_gives_postgresql_needs_a_scope_too(make_app, postgresql
     app = make_app(databases.Psycopg, postgresql, scope=None)
     assert (app.deliver(), app.steps()) == (500, [])
     assert "scope" in caplog.text
+
+
+def test_sqlite3s_own_blocks_and_scripts_commit_nothing_early(make_app, sqlite):
+    app, statuses = make_app(databases.Sqlite3, sqlite), [200, 500]
+
+    async def handler(work):
+        with work.db:
+            await work.write("a")
+        with contextlib.suppress(KeyError), work.db:
+            await work.write("undone")
+            raise KeyError
+        work.db.executescript(f"INSERT INTO work VALUES ('{work.event}', 'b')")
+        return app.site.response(statuses.pop())
+
+    assert (app.deliver(handler), app.steps()) == (500, [])
+    assert (app.deliver(handler), app.steps()) == (200, ["a", "b"])

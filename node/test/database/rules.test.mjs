@@ -4,6 +4,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { describe, test } from "node:test";
+import { Worker } from "node:worker_threads";
+import { sql } from "drizzle-orm";
+import { drizzle as onSqlite } from "drizzle-orm/better-sqlite3";
+import { drizzle as onPostgres } from "drizzle-orm/node-postgres";
 import { Webhook } from "hookstamp";
 import { webhook } from "hookstamp/fetch";
 import pg from "pg";
@@ -154,6 +158,46 @@ for (const name of ["better-sqlite3", "node:sqlite"]) {
     });
   });
 }
+
+test("Drizzle's own transaction nests, on better-sqlite3 and on a lent client", async (context) => {
+  const [sqlite, postgres] = [clients["better-sqlite3"](context), await clients.pg(context)];
+  const nested = [
+    [sqlite, (db) => onSqlite(db).transaction((tx) => void tx.run(sql.raw(write("a"))))],
+    [postgres, (db) => onPostgres(db).transaction((tx) => tx.execute(sql.raw(write("a"))))],
+  ];
+  for (const [client, work] of nested) {
+    const app = await serve(context, client);
+    const answering = (status) =>
+      function* ({ db }, answer) {
+        yield work(db);
+        answer(status);
+      };
+    assert.deepEqual([await app.deliver(answering(500)), await app.steps()], [500, []]);
+    assert.deepEqual([await app.deliver(answering(200)), await app.steps()], [200, ["a"]]);
+  }
+});
+
+test("without WAL, a commit waits for a reader and restores the timeout", async (context) => {
+  const client = clients["node:sqlite"](context);
+  const app = await serve(context, client);
+  await app.deliver(writeOnce, "earlier");
+  // The reader lets go once a writer is waiting for it, which shuts out any new reader.
+  const program = `
+    const open = () => new (require("node:sqlite").DatabaseSync)(${JSON.stringify(client.place.address)});
+    const [reader, probe] = [open(), open()];
+    reader.exec("BEGIN; SELECT * FROM work");
+    require("node:worker_threads").parentPort.postMessage("reading");
+    try {
+      for (;;) probe.exec("SELECT * FROM work");
+    } catch {
+      reader.close();
+    }`;
+  const worker = new Worker(program, { eval: true });
+  context.after(() => worker.terminate());
+  await once(worker, "message");
+  assert.deepEqual([await app.deliver(), await app.steps()], [204, ["a"]]);
+  assert.deepEqual(client.source.prepare("PRAGMA busy_timeout").get(), [0]);
+});
 
 describe("an object of the user's", () => {
   test("a transaction that is tried again is not taken for a success", async (context) => {

@@ -1,6 +1,7 @@
 // Compiled, never run: what must pass the type checker, and what must not.
 
 import type { IncomingMessage } from "node:http";
+import type { DatabaseSync } from "node:sqlite";
 import createFastify from "fastify";
 import { type Context, Hono } from "hono";
 import hookstamp, {
@@ -15,6 +16,7 @@ import { webhook as express } from "hookstamp/express";
 import { webhook as fastify } from "hookstamp/fastify";
 import { webhook as fetch } from "hookstamp/fetch";
 import type { Redis } from "ioredis";
+import type { Pool } from "pg";
 import type { createClient } from "redis";
 import type * as reference from "standardwebhooks";
 
@@ -65,3 +67,9 @@ createFastify().register(fastify(wh, (_delivery, _request, reply) => reply.code(
 fetch(wh, () => {}) satisfies (request: Request) => Promise<Response>;
 const receive = fetch<unknown, [Context]>(wh, (_delivery, _request, context) => context.text("ok"));
 new Hono().post("/", (context) => receive(context.req.raw, context));
+
+declare const pool: Pool;
+declare const sqlite: DatabaseSync;
+for (const database of [pool, sqlite]) express(wh, ({ db }) => db.query("SELECT 1"), { database });
+// @ts-expect-error A path is a store, not a database.
+express(wh, () => {}, { database: "app.db" });
