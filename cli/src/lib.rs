@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{listen, schemes, secret, send, sender, sign, verify};
+use commands::{inbox, listen, schemes, secret, send, sender, sign, verify};
 use output::Output;
 
 const AFTER_HELP: &str = "\
@@ -45,6 +45,7 @@ enum Command {
     Verify(verify::Args),
     Send(send::Args),
     Listen(listen::Args),
+    Inbox(inbox::Args),
     Serve(hookstamp_sender::ServeArgs),
     Keys(hookstamp_sender::KeysArgs),
 }
@@ -60,6 +61,7 @@ impl Cli {
             Command::Verify(args) => verify::run(&args, output),
             Command::Send(args) => send::run(&args, output),
             Command::Listen(args) => listen::run(&args, output),
+            Command::Inbox(args) => inbox::run(args, output),
             Command::Serve(args) => sender::serve(args),
             Command::Keys(args) => sender::keys(args, output),
         };

@@ -21,6 +21,9 @@ export {
 export type * from "./events.js";
 export { generateChallenge, generateKeyPair, generateSecret, type KeyPair } from "./generate.js";
 export type { HeaderSource, RequestHeaders, WebhookUnbrandedRequiredHeaders } from "./headers.js";
+export { Entry, type EntryStatus } from "./inbox/entry.js";
+export { GiveUp, type InboxHandler } from "./inbox/handling.js";
+export { type EntryFilter, Inbox, type InboxOptions, type ListOptions } from "./inbox/inbox.js";
 export { type Claim, Receipts, type ReceiptsOptions } from "./receipts.js";
 export type { Handler, Handlers, Logger, ReceiveOptions } from "./receiving/options.js";
 export type { ClaimState, RedisClient, Store, StoreOption } from "./receiving/stores.js";

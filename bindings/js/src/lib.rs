@@ -12,6 +12,8 @@ pub mod error;
 #[cfg(feature = "full")]
 pub mod handled;
 #[cfg(feature = "full")]
+pub mod inbox;
+#[cfg(feature = "full")]
 pub mod job;
 pub mod keys;
 #[cfg(not(target_family = "wasm"))]

@@ -1,3 +1,4 @@
+pub(crate) mod inbox;
 pub(crate) mod listen;
 pub(crate) mod schemes;
 pub(crate) mod secret;

@@ -117,7 +117,7 @@ impl Stored {
 }
 
 /// A saved event. Times are Unix milliseconds, on the store's clock.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Entry {
     /// Its place in the store. Numbers rise, and none is used twice.
     pub number: i64,
@@ -138,13 +138,31 @@ pub struct Entry {
     /// Why it last failed.
     pub error: Option<String>,
     /// When it was saved.
+    #[serde(skip)]
     pub received_at: i64,
     /// When it is or was due. Once it is finished: from when its retention counts.
+    #[serde(skip)]
     pub due_at: i64,
     /// [`Stored`] as JSON. See [`Entry::stored`].
+    #[serde(skip)]
     pub request: String,
     /// The event's bytes: the whole body, or one item of a batch.
+    #[serde(skip)]
     pub body: Vec<u8>,
+}
+
+#[derive(Serialize)]
+struct Facts<'a> {
+    #[serde(flatten)]
+    entry: &'a Entry,
+    received_at: f64,
+    due_at: Option<f64>,
+    scheme: &'a str,
+    timestamp: Option<i64>,
+    secret_index: usize,
+    headers: BTreeMap<&'a str, String>,
+    query: &'a str,
+    params: &'a serde_json::Map<String, serde_json::Value>,
 }
 
 impl Entry {
@@ -173,6 +191,24 @@ impl Entry {
     /// The rest of its request.
     pub fn stored(&self) -> Result<Stored> {
         serde_json::from_str(&self.request).map_err(|_| damaged())
+    }
+
+    /// Everything but the body, as a JSON object.
+    pub fn facts(&self) -> Result<String> {
+        let stored = self.stored()?;
+        let seconds = |milliseconds: i64| milliseconds as f64 / 1000.0;
+        let facts = Facts {
+            entry: self,
+            received_at: seconds(self.received_at),
+            due_at: (self.status == Status::Waiting).then(|| seconds(self.due_at)),
+            scheme: &stored.scheme,
+            timestamp: stored.timestamp,
+            secret_index: stored.secret_index,
+            headers: stored.joined_headers(),
+            query: &stored.query,
+            params: &stored.params,
+        };
+        Ok(serde_json::to_string(&facts).expect("it has only text keys"))
     }
 
     pub(super) fn repeats_for(&self) -> u64 {

@@ -68,6 +68,11 @@ impl Inbox {
     }
 }
 
+/// Random bits cut to the 53 that a JavaScript driver can carry in a number.
+fn portable_number(random: u64) -> i64 {
+    (random >> 11).cast_signed()
+}
+
 fn checked_name<'a>(what: &str, name: &'a str) -> Result<&'a str> {
     let is_plain = name.trim() == name && !name.contains(char::is_control);
     if is_plain && (1..=MAX_NAME_BYTES).contains(&name.len()) {

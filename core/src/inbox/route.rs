@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::entry::storable;
 use super::registry::{Use, no_topics};
-use super::{Inbox, NewEntry, Stored, checked_name, redact};
+use super::{Inbox, NewEntry, Stored, checked_name, portable_number, redact};
 use crate::generate::random;
 use crate::receipt::{Patterns, check_names};
 use crate::{Error, Headers, Item, Result, Scheme};
@@ -104,7 +104,7 @@ impl Route {
 
         let stored = serde_json::to_string(&stored(request)).expect("it has only text keys");
         let stored = Arc::<str>::from(stored);
-        let nonce = i64::from_be_bytes(*random()?);
+        let nonce = portable_number(u64::from_be_bytes(*random()?));
         let items = scheme.event(signed_id, body, headers).items();
         let is_batch = items.len() > 1;
         let entry = |(position, item): (usize, Item<'_>)| {

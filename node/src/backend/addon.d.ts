@@ -28,6 +28,14 @@ export type Argument = Cell | Array<Cell>
 
 export type Cell = number | string | null | Uint8Array
 
+export interface Counts {
+  waiting: number
+  running: number
+  done: number
+  dead: number
+  ignored: number
+}
+
 /** An `answer` to send at once, or else the `verdict` on an event for the handler at this index. */
 export interface Decision {
   answer: Answer | null
@@ -60,6 +68,124 @@ export interface Failure {
 export interface Header {
   name: string
   value: string
+}
+
+/** A retry or a deletion, a page at a time. */
+export declare class InboxBulk {
+  query(): InboxQuery | null
+  replied(reply: InboxReply): void
+  changed(): number
+}
+
+/** The requests that will share one commit. */
+export declare class InboxCommit {
+  constructor()
+  /** Adds a request's events, and says whether there is room for more. `params` is JSON. */
+  add(route: InboxRoute, verifier: Verifier, headerId: string | undefined | null, timestamp: number | undefined | null, secretIndex: number, body: Uint8Array, headers: Array<TextOrBytes>, target: string, params: string, scope?: string | undefined | null, key?: string | undefined | null): boolean
+  takeQuery(): InboxQuery
+  clear(): void
+}
+
+export declare class InboxEntry {
+  /** Everything but the body, as JSON. */
+  facts(): string
+  takeBody(): Uint8Array
+}
+
+export declare class InboxFile {
+  constructor(path: string)
+  run(query: InboxQuery): Promise<InboxReply>
+  /** Calls `report` whenever a process on this host may have saved. */
+  watch(report: () => void): InboxWatch
+}
+
+/** Which entries are meant. */
+export declare class InboxFilter {
+  counts(): InboxQuery
+  lag(): InboxQuery
+  list(limit?: number | undefined | null): InboxQuery
+  retry(): InboxBulk
+  delete(): InboxBulk
+}
+
+/** One operation on an inbox's store. It can be run once. */
+export declare class InboxQuery {
+  /** Whether it may give workers something to do. */
+  isNews(): boolean
+  /** The statement for PostgreSQL. Take its values next. */
+  takeText(): string
+  takeValues(): Array<Argument>
+}
+
+/** What a query gave. It can be read once. */
+export declare class InboxReply {
+  constructor(rows: Rows)
+  checkVersion(): void
+  counts(): Counts
+  lag(): number
+  entries(): Array<InboxEntry>
+}
+
+/** A route that saves into an inbox. */
+export declare class InboxRoute {
+}
+
+/** An inbox's settings, routes and patterns. */
+export declare class InboxRules {
+  /** `waits` counts only with `has_own_retry`. */
+  constructor(name: string | undefined | null, isPostgres: boolean, hasOwnRetry: boolean, waits: Float64Array, lease?: number | undefined | null, timeout?: number | undefined | null, retention?: number | undefined | null, concurrency?: number | undefined | null, connections?: number | undefined | null)
+  /** Gives the number by which jobs name this handler. */
+  on(source: string, patterns: Array<string>): number
+  route(verifier: Verifier, source: string | undefined | null, hasScope: boolean, trustHeaders?: boolean | undefined | null): InboxRoute
+  /** A route on which a function chooses each request's verifier. */
+  tenantRoute(source: string | undefined | null, hasScope: boolean, trustHeaders?: boolean | undefined | null): InboxRoute
+  worker(drains: boolean): InboxWorker
+  filter(status?: string | undefined | null, source?: string | undefined | null, scope?: string | undefined | null, topic?: string | undefined | null, id?: string | undefined | null, number?: number | undefined | null, cursor?: string | undefined | null): InboxFilter
+}
+
+/** What a worker wants done. */
+export interface InboxStep {
+  /** `run`, `log`, `dead`, `abandon`, `sleep` or `stopped`. */
+  kind: string
+  /** The job to abandon, or the milliseconds to sleep. */
+  number: number
+  log: Log | null
+  /** Why it stopped, if its store failed. */
+  failure: string | null
+}
+
+/** What sets up PostgreSQL, and wakes its workers. */
+export interface InboxUpkeep {
+  create: string
+  version: string
+  notify: string
+  channel: string
+  notifyEveryMs: number
+}
+
+export declare class InboxWatch {
+  close(): void
+}
+
+export declare class InboxWorker {
+  step(now: number): InboxStep
+  takeQuery(): InboxQuery | null
+  takeDead(): InboxEntry | null
+  replied(reply: InboxReply, now: number): void
+  queryFailed(detail: string, now: number): void
+  /** The id of the next job to start. The methods that begin with `job` then describe it. */
+  takeJob(now: number): number | null
+  jobHandler(): number
+  jobFacts(): string
+  jobBody(): Uint8Array
+  jobTicket(): Ticket
+  /** `outcome` is `done`, `failed`, `gave_up` or `unstarted`. */
+  finish(id: number, outcome: string, error: string, now: number): void
+  wake(): void
+  setListening(isListening: boolean): void
+  stop(): void
+  /** How many handlers have ended. */
+  handled(): number
 }
 
 export declare class Job {
@@ -272,6 +398,8 @@ export declare function generateKeyPair(): KeyPair
 
 export declare function generateSecret(): string
 
+export declare function inboxUpkeep(): InboxUpkeep
+
 export declare function invalidPayload(detail: string): Failure
 
 export declare function isSuccess(status: number): boolean
@@ -300,3 +428,6 @@ export declare function signHeaders(verifier: Verifier, body: Uint8Array, id: st
 export declare function signRequest(verifier: Verifier, body: Uint8Array, id: string | undefined | null, timestamp: number, url?: string | undefined | null, method?: string | undefined | null): SignedRequest
 
 export declare function signedContentHash(endpointId: string, id: string, timestamp: number, body: Uint8Array): Uint8Array
+
+/** An entry's JSON, if that is a form's field and not the whole body. */
+export declare function storedFormPayload(scheme: string, body: Uint8Array): Uint8Array | null

@@ -31,14 +31,14 @@ export interface Link {
   discard(): void;
 }
 
-/** A PostgreSQL connection on which each statement commits by itself. */
+/** A PostgreSQL connection on which each statement commits by itself. It keeps no process alive. */
 export interface Line {
-  run(statement: Statement): Promise<Rows>;
+  run(statement: Pick<Statement, "text" | "values">): Promise<Rows>;
   /**
-   * Calls `onNews` for each notification, and when the connection ends. Gives false where
+   * Calls `onNews` for each notification, and `onEnd` when the connection ends. Gives false where
    * notifications could not arrive, as behind PgBouncer.
    */
-  listen(channel: string, onNews: () => void): Promise<boolean>;
+  listen(channel: string, onNews: () => void, onEnd: () => void): Promise<boolean>;
   close(): Promise<void>;
 }
 

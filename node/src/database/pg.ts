@@ -31,6 +31,7 @@ interface Client {
   connect(): Promise<unknown>;
   release(destroy?: boolean): void;
   end(): Promise<void>;
+  unref?(): void;
 }
 
 const TOO_LATE = "delivery.db was used after its handler had ended: await every query";
@@ -63,7 +64,7 @@ async function query(client: Client, text: string, values?: unknown[]): Promise<
   return toRows((Array.isArray(result) ? (result.at(-1) as Result) : result).rows);
 }
 
-function run(client: Client, statement: Statement): Promise<Rows> {
+function run(client: Client, statement: Pick<Statement, "text" | "values">): Promise<Rows> {
   return query(client, statement.text(), statement.values());
 }
 
@@ -139,13 +140,18 @@ async function openLine(pool: Pool): Promise<Line> {
     void close();
     throw error;
   }
+  try {
+    client.unref?.();
+  } catch {
+    // Only Node's own sockets can do this.
+  }
   return {
     run: (statement) => run(client, statement),
-    async listen(channel, onNews) {
+    async listen(channel, onNews, onEnd) {
       // A pooler gives its clients process ids of its own. LISTEN would stay on a shared server.
       const [row] = await query(client, "SELECT pg_backend_pid()");
       if (Number(row?.[0]) !== client.processID) return false;
-      client.on("notification", () => onNews()).on("end", onNews);
+      client.on("notification", () => onNews()).on("end", onEnd);
       await client.query(`LISTEN "${channel.replaceAll('"', '""')}"`);
       return true;
     },

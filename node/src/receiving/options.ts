@@ -2,6 +2,7 @@
 
 import type { DatabaseOption } from "../database/index.js";
 import type { Delivery } from "../delivery.js";
+import type { Inbox } from "../inbox/inbox.js";
 import type { Webhook } from "../webhook.js";
 import type { RecordOptions } from "./route.js";
 import type { StoreOption } from "./stores.js";
@@ -32,7 +33,7 @@ export type Handlers<Event, Context extends unknown[]> = [TypeOf<Event>] extends
     } & { [pattern: `${string}*`]: Handler<Event, Context> };
 
 export type Handling<Event, Context extends unknown[]> =
-  Handler<Event, Context> | Handlers<Event, Context>;
+  Handler<Event, Context> | Handlers<Event, Context> | Inbox;
 
 export interface Logger {
   info(message: string): void;
@@ -45,6 +46,8 @@ export interface ReceiveOptions<Event, Context extends unknown[]> extends Record
   store?: StoreOption | undefined;
   /** In place of `store`: the handler's writes to `delivery.db` commit with the event's record. */
   database?: DatabaseOption | undefined;
+  /** With an inbox, the name by which its handlers ask for these events. The scheme's by default. */
+  source?: string | undefined;
   /** The name of this receiver's records. The scheme and the request's path by default. */
   scope?: string | ((...context: Context) => Awaitable<string>) | undefined;
   /** The event types that a single handler wants: exact, `prefix.*` or `*`. */

@@ -5,6 +5,7 @@ import { call, free } from "../core.js";
 import { type Database, openDatabase } from "../database/index.js";
 import { Delivery, type Surroundings } from "../delivery.js";
 import { WebhookConfigError } from "../errors.js";
+import { inboxRoutes, type Save } from "../inbox/routes.js";
 import { isThenable, needText, optional } from "../values.js";
 import { keyringOf } from "../webhook.js";
 import { type BodyFault, Collector } from "./collector.js";
@@ -12,7 +13,7 @@ import type { Exchange, Framework } from "./framework.js";
 import { Life, writeLog } from "./life.js";
 import type { Handler, Handling, Logger, ReceiveOptions, WebhookSource } from "./options.js";
 import { openRoute } from "./route.js";
-import { checkedOptions, routes } from "./setup.js";
+import { checkedOptions, checkInboxOptions, routes } from "./setup.js";
 import { type Driver, driverFor, kindOfStore } from "./stores.js";
 
 /** Timers fire at once when asked to wait for longer than this. */
@@ -27,6 +28,7 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
   readonly #route: Route;
   readonly #driver: Driver | undefined;
   readonly #database: Database | undefined;
+  readonly #save: Save | undefined;
   readonly #bodyTimeoutMs: number;
   readonly #freeBodyBytes: number;
 
@@ -42,16 +44,22 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     if (keyring === undefined && typeof source !== "function") {
       throw new WebhookConfigError("the first argument must be a Webhook, or a function to one");
     }
-    const { events, handlerAt } = routes(handling, this.#options.events);
+    const openInboxRoute = inboxRoutes.get(handling);
+    checkInboxOptions(openInboxRoute !== undefined, this.#options);
+    const { events, handlerAt } = routes(
+      openInboxRoute ? () => {} : handling,
+      this.#options.events,
+    );
     this.logger = logger ?? console;
     this.#framework = framework;
     this.#source = source;
     this.#handlerAt = handlerAt;
     this.#database = database === undefined ? undefined : openDatabase(database);
-    const kind = this.#database?.dialect ?? kindOfStore(store);
+    const kind = openInboxRoute ? "inbox" : (this.#database?.dialect ?? kindOfStore(store));
     this.#route = openRoute(keyring, kind, { ...this.#options, events });
     for (const index of (events ?? ["*"]).keys()) this.#database?.checkHandler(handlerAt(index));
     this.#driver = store === undefined ? undefined : driverFor(store);
+    this.#save = openInboxRoute?.(keyring, this.#options);
     const { bodyTimeoutSeconds, freeBodyBytes } = full.limits();
     this.#bodyTimeoutMs = Math.min((bodyTimeout ?? bodyTimeoutSeconds) * 1000, LONGEST_TIMER_MS);
     this.#freeBodyBytes = freeBodyBytes;
@@ -64,7 +72,8 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
     if (keyring === undefined) return this.#refuse(context, route.refuseTenant(now()));
 
     const verifier = keyring.verifierIn(full);
-    const { method, target, headers, contentLength } = framework.describe(context);
+    const head = framework.describe(context);
+    const { method, target, headers, contentLength } = head;
     const origin = keyring.scheme.needsUrl ? framework.origin(context) : undefined;
     const lines = keyring.scheme.filter.wanted(headers, true);
     const length = contentLength ? Number(contentLength) : undefined;
@@ -109,11 +118,18 @@ export class Receiver<Event, Context extends unknown[], Outcome> {
       const { scope, key } = this.#options;
       const ownScope = typeof scope === "function" ? await scope(...context) : scope;
       const ownKey = key === undefined ? undefined : await key(delivery);
-      next = await life.start(
-        optional(needText, "what the scope function returns", ownScope),
-        optional(needText, "what the key function returns", ownKey),
-      );
-      if (next.answer === null && database !== undefined) {
+      const names = {
+        scope: optional(needText, "what the scope function returns", ownScope),
+        key: optional(needText, "what the key function returns", ownKey),
+      };
+      next = await life.start(names.scope, names.key);
+      if (this.#save !== undefined) {
+        const params = await framework.params(context);
+        next = await this.#save({ keyring, verdict, head, body, params, ...names }).then(
+          () => life.replied(""),
+          (error) => life.stepFailed(error),
+        );
+      } else if (next.answer === null && database !== undefined) {
         next = await transact(database, life, exchange, (db) => {
           surroundings.db = db;
           return handler(delivery, ...context);

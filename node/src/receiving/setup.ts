@@ -7,7 +7,7 @@ import { checkFunction } from "./route.js";
 
 const OPTIONS = [
   ...["store", "database", "scope", "key", "events", "trustHeaders", "lease", "retention"],
-  ...["publicUrl", "verifyToken", "onVerificationToken", "bodyTimeout", "logger"],
+  ...["source", "publicUrl", "verifyToken", "onVerificationToken", "bodyTimeout", "logger"],
 ];
 
 export function checkedOptions<Event, Context extends unknown[]>(
@@ -27,6 +27,18 @@ export function checkedOptions<Event, Context extends unknown[]>(
   return options;
 }
 
+/** Refuses the options that do not suit a route with an inbox, or one without. */
+export function checkInboxOptions(hasInbox: boolean, options: ReceiveOptions<never, never>): void {
+  if (!hasInbox && options.source !== undefined) {
+    throw new WebhookConfigError("source names a route's events in an inbox, and there is none");
+  }
+  for (const name of ["store", "database", "lease", "retention"] as const) {
+    if (!hasInbox || options[name] === undefined) continue;
+    const fix = name === "store" ? "it skips repeats itself" : `pass ${name} to the Inbox`;
+    throw new WebhookConfigError(`a route that saves into an inbox takes no ${name}: ${fix}`);
+  }
+}
+
 export function checkLogger(logger: Logger | undefined): void {
   const logs = (level: keyof Logger) => typeof logger?.[level] === "function";
   if (logger !== undefined && !(logs("info") && logs("warn") && logs("error"))) {
@@ -42,7 +54,8 @@ export function routes<Event, Context extends unknown[]>(
   const handlers: unknown[] = Array.isArray(handling) ? [] : Object.values(handling ?? {});
   if (handlers.length === 0 || !handlers.every(isHandler)) {
     throw new WebhookConfigError(
-      "the second argument must be a function (not a generator), or an object of them by event type",
+      "the second argument must be a function (not a generator), an object of them by event " +
+        "type, or an Inbox",
     );
   }
   if (events !== undefined) {

@@ -14,7 +14,7 @@ from .._native import Query, Rows, WebhookConfigError, Worker
 from .clerk import Clerk
 from .frameworks import Frameworks
 from .stores import LINGER, Store
-from .threads import PerProcess
+from .threads import PerProcess, has_greenlets
 
 _UPKEEP = Query.upkeep()
 
@@ -57,6 +57,9 @@ class PostgresStore(Store):
 
     def listen(self, worker: Worker, is_over: threading.Event) -> None:
         """Wakes the worker for each save. Where that cannot be done, the worker polls."""
+        if has_greenlets():
+            # If psycopg was imported before gevent's patches, its wait would stop every greenlet.
+            return
         connection = self._connection()
         while not is_over.is_set():
             # The worker's own queries meet the same fault, and report it.
@@ -84,7 +87,9 @@ class _Connection:
 
     def __init__(self, database: Database, frameworks: Frameworks) -> None:
         self._database, self._frameworks = database, frameworks
-        self._runner = None if database.is_async is False else asyncio.Runner()
+        # A function shows its kind only when called. Greenlets cannot have an event loop each.
+        is_async = not has_greenlets() if database.is_async is None else database.is_async
+        self._runner = asyncio.Runner() if is_async else None
 
     def wait_for[T](self, work: Coroutine[Any, Any, T]) -> T:
         if self._runner is None:

@@ -6,11 +6,8 @@ that kills its worker would kill the whole server.
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from types import FrameType
-
-from .threads import spawn
 
 
 def is_in_master() -> bool:
@@ -24,13 +21,14 @@ def in_each_worker(start: Callable[[], None]) -> None:
         if frame is None or (worker := frame.f_locals["worker"]).booted:
             return
 
-        def once_booted() -> None:
-            # By then it has dropped its privileges, and run the user's `post_fork`.
-            while not worker.booted:
-                time.sleep(0.01)
-            start()
+        serve = worker.run
 
-        spawn("boot", once_booted)
+        # By then it has dropped its privileges, run the user's `post_fork` and patched for gevent.
+        def start_and_serve() -> None:
+            start()
+            serve()
+
+        worker.run = start_and_serve
 
     os.register_at_fork(after_in_child=after_fork)
 

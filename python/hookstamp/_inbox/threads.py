@@ -16,10 +16,15 @@ def spawn(name: str, work: Callable[[], object]) -> None:
     threading.Thread(target=work, name=f"hookstamp-{name}", daemon=True).start()
 
 
+def has_greenlets() -> bool:
+    """Whether gevent has turned threads into greenlets."""
+    monkey = sys.modules.get("gevent.monkey")
+    return monkey is not None and monkey.is_module_patched("threading")
+
+
 def native[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Fits a function that waits in Rust, where it would stop all of gevent's greenlets."""
-    monkey = sys.modules.get("gevent.monkey")
-    if monkey is None or not monkey.is_module_patched("threading"):
+    if not has_greenlets():
         return function
     pool = sys.modules["gevent"].get_hub().threadpool
     return lambda *args, **kwargs: pool.apply(function, args, kwargs)

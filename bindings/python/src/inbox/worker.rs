@@ -140,13 +140,7 @@ impl Worker {
 
     /// Takes a job's outcome, and returns the jobs that can now start.
     fn finish(&self, id: u64, outcome: &str, error: &Bound<'_, PyString>) -> Vec<InboxJob> {
-        let error = error.to_string_lossy().into_owned();
-        let outcome = match outcome {
-            "done" => Outcome::Done,
-            "gave_up" => Outcome::GaveUp(error),
-            "unstarted" => Outcome::Unstarted(error),
-            _ => Outcome::Failed(error),
-        };
+        let outcome = Outcome::named(outcome, error.to_string_lossy().into_owned());
         let mut state = self.shared.lock();
         let now = self.shared.now();
         state.machine.finish(id, outcome, now);

@@ -8,7 +8,7 @@ use crate::escape;
 use crate::inbox::entry::Cells;
 use crate::inbox::query::{Change, Claim, Kind, Lane, Operation, PAGE, Shared};
 use crate::inbox::terms::SECOND;
-use crate::inbox::{Query, Status};
+use crate::inbox::{Query, Status, portable_number};
 use crate::receipt::Log;
 use crate::sql::Row;
 
@@ -103,7 +103,7 @@ impl Worker {
         if lanes.is_empty() {
             return None;
         }
-        let token = self.next_random().cast_signed();
+        let token = portable_number(self.next_random());
         let claim = Claim {
             inbox: self.inbox.name().to_owned(),
             token,

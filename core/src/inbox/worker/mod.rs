@@ -50,6 +50,18 @@ pub enum Outcome {
     Unstarted(String),
 }
 
+impl Outcome {
+    /// `done`, `gave_up` or `unstarted`. Anything else is a failure.
+    pub fn named(name: &str, error: String) -> Self {
+        match name {
+            "done" => Self::Done,
+            "gave_up" => Self::GaveUp(error),
+            "unstarted" => Self::Unstarted(error),
+            _ => Self::Failed(error),
+        }
+    }
+}
+
 /// What a worker's driver does next.
 #[derive(Debug)]
 pub enum Step {

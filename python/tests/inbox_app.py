@@ -1,0 +1,64 @@
+"""The application that test_inbox_processes.py runs, as a server and as a worker."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import flask
+import psycopg
+from hookstamp import Inbox
+from hookstamp.flask import webhook
+from inboxes import STRIPE, event, until_counts
+
+address, folder = os.environ["INBOX"], Path(os.environ["FOLDER"])
+inbox = Inbox(
+    (lambda: psycopg.connect(address)) if "://" in address else address,
+    name=os.environ["NAME"],
+    concurrency=2,
+    retry=[],
+    lease=float(os.environ.get("LEASE", 30)),
+)
+
+
+@inbox.on("stripe", "*")
+def note_process(delivery):
+    (folder / delivery.id).write_text(str(os.getpid()))
+
+
+@inbox.on("stripe", "until.released")
+def until_released(delivery):
+    while not (folder / "released").exists():
+        time.sleep(0.01)
+
+
+@inbox.on("stripe", "kills")
+def kills(delivery):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def serve():
+    app = flask.Flask(__name__)
+    app.post("/hooks")(webhook(STRIPE, inbox))
+    inbox.start()
+    return app
+
+
+def fork():
+    """As a server other than gunicorn would. The parent's worker is gone before the request."""
+    app, (body, headers) = serve(), event("in the child")
+    inbox.counts()
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        os.read(reading, 1)
+        app.test_client().post("/hooks", data=body, headers=headers)
+        until_counts(inbox, done=1)
+        sys.exit()
+    inbox.stop()
+    os.write(writing, b"!")
+    sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+
+if __name__ == "__main__":
+    {"run": inbox.run, "drain": inbox.drain, "fork": fork}[sys.argv[1]]()
