@@ -2,7 +2,7 @@
 // of its entry points share.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, globSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, globSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { manifest, ROOT, SOURCE, WASM_MODULES, wasmPath } from "./paths.mjs";
@@ -27,7 +27,7 @@ export async function buildJavaScript(out, { ownAddon }) {
     absWorkingDir: ROOT,
     bundle: true,
     target: "es2025",
-    loader: { ".wasm": "binary" },
+    supported: { "import-attributes": true },
     define: {
       HOOKSTAMP_OWN_ADDON: String(ownAddon),
       HOOKSTAMP_VERSION: JSON.stringify(manifest.version),
@@ -36,10 +36,13 @@ export async function buildJavaScript(out, { ownAddon }) {
   rmSync(out, { recursive: true, force: true });
 
   // Edge runtimes compile nothing at run time, so the platform's bundler must see the module itself.
-  await buildModules(common, join(out, "workerd"), (name) => `../../../${name}.wasm`);
-  await buildModules(common, join(out, "edge-light"), (name) => `../../../${name}.wasm?module`);
-  await buildModules(common, join(out, "browser"));
+  await buildModules(common, join(out, "workerd"), importingWasm(""));
+  await buildModules(common, join(out, "edge-light"), importingWasm("?module"));
+  await buildModules(common, join(out, "browser"), embeddingWasm("../.."));
   await buildCommonJs(common, out);
+  for (const name of hasWasm() ? Object.keys(WASM_MODULES) : []) {
+    writeFileSync(join(out, `${name}.wasm.json`), `"${readFileSync(wasmPath(name), "base64")}"`);
+  }
 
   tsc("tsconfig.json", "--outDir", out);
   copyFileSync(join(BACKEND, "addon.d.ts"), join(out, "backend", "addon.d.ts"));
@@ -61,18 +64,49 @@ function tsc(project, ...options) {
 }
 
 /**
+ * Leaves each WebAssembly module as an import of its file.
+ *
+ * @param {string} query
+ * @returns {import("esbuild").Plugin}
+ */
+function importingWasm(query) {
+  const setup = ({ onResolve }) =>
+    onResolve({ filter: /_bg\.wasm$/ }, ({ path }) => ({
+      path: `../../../${basename(path, "_bg.wasm")}.wasm${query}`,
+      external: true,
+    }));
+  return { name: "import the WebAssembly", setup };
+}
+
+/**
+ * Takes each WebAssembly module from base64 in a JSON file. Every bundler can follow that, from
+ * CommonJS and from an ES module, so the package needs only one such copy.
+ *
+ * @param {string} dist The way from the importing file to node/dist.
+ * @returns {import("esbuild").Plugin}
+ */
+function embeddingWasm(dist) {
+  const setup = ({ onResolve, onLoad }) => {
+    onResolve({ filter: /\.wasm\.json$/ }, ({ path }) => ({ path, external: true }));
+    onLoad({ filter: /_bg\.wasm$/ }, ({ path }) => ({
+      contents: `
+        import text from "${dist}/${basename(path, "_bg.wasm")}.wasm.json" with { type: "json" };
+        export default Uint8Array.fromBase64(text);`,
+    }));
+  };
+  return { name: "embed the WebAssembly", setup };
+}
+
+/**
  * Each source file stays a module of its own, so that a bundler can drop those that a program does
  * not use, and the larger WebAssembly module with them.
  *
  * @param {import("esbuild").BuildOptions} common
  * @param {string} outdir
- * @param {(name: string) => string} [wasmImport] Without it, the WebAssembly is embedded.
+ * @param {import("esbuild").Plugin} wasm
  */
-async function buildModules(common, outdir, wasmImport) {
+async function buildModules(common, outdir, wasm) {
   const setup = ({ onResolve }) => {
-    onResolve({ filter: /_bg\.wasm$/ }, ({ path }) => {
-      return wasmImport && { path: wasmImport(basename(path, "_bg.wasm")), external: true };
-    });
     onResolve({ filter: /^\..*\.js$/ }, ({ path }) => {
       if (!path.includes("/generated/")) return { path: `${path.slice(0, -2)}mjs`, external: true };
     });
@@ -87,7 +121,7 @@ async function buildModules(common, outdir, wasmImport) {
     outdir,
     outExtension: { ".js": ".mjs" },
     format: "esm",
-    plugins: [{ name: "keep the modules apart", setup }],
+    plugins: [wasm, { name: "keep the modules apart", setup }],
   });
 }
 
@@ -111,7 +145,12 @@ async function buildCommonJs(common, out) {
     external: ["node:*"],
     plugins: [{ name: "read the WebAssembly only when it is needed", setup: keepApart }],
   });
-  await build({ ...options, entryPoints: [wasmLoader("full")], outfile: join(out, "embedded.js") });
+  await build({
+    ...options,
+    entryPoints: [wasmLoader("full")],
+    outfile: join(out, "embedded.js"),
+    plugins: [embeddingWasm(".")],
+  });
 
   const { metafile } = await build({
     ...options,

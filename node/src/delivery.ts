@@ -155,7 +155,7 @@ export class Delivery<Event = unknown, Db = any> {
 
   /** Everything that is the event's own, so that a delivery put on a JSON queue loses nothing. */
   toJSON(): DeliveryFacts & { bodyBase64: string } {
-    return { ...this.#facts(), bodyBase64: base64(this.body) };
+    return { ...this.#facts(), bodyBase64: this.body.toBase64() };
   }
 
   /** @internal Logs show the body's size, not its content. */
@@ -167,14 +167,4 @@ export class Delivery<Event = unknown, Db = any> {
     const { id, timestamp, secretIndex, eventType, topic } = this;
     return { id, timestamp, secretIndex, eventType, topic };
   }
-}
-
-function base64(bytes: Uint8Array): string {
-  // A multiple of three, so that no piece is padded, and few enough to pass as arguments.
-  const piece = 3 * 4096;
-  let text = "";
-  for (let start = 0; start < bytes.length; start += piece) {
-    text += btoa(String.fromCharCode(...bytes.subarray(start, start + piece)));
-  }
-  return text;
 }

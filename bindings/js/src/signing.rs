@@ -65,7 +65,7 @@ pub fn sign_request(
 ) -> Result<SignedRequest> {
     let message = message(body, &id, timestamp, &url, &method)?;
     let signed = verifier.0.signer()?.sign_request(&message)?;
-    Ok(SignedRequest { headers: header_list(signed.headers), url: signed.url.map(Into::into) })
+    Ok(SignedRequest { headers: header_list(signed.headers), url: signed.url })
 }
 
 #[export]
