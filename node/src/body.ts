@@ -24,7 +24,7 @@ function encode(text: string): Uint8Array {
   return globalThis.Buffer?.from(text) ?? encoder.encode(text);
 }
 
-/** Parses a verified body. `original` is what the caller gave: text need not be decoded again. */
+/** @internal Parses a verified body. `original` is what the caller gave: text need not be decoded again. */
 export function parseBody(reader: EventReader, bytes: Uint8Array, original: Body): unknown {
   const field = reader.formPayload(bytes);
   const isText = field === undefined && typeof original === "string";

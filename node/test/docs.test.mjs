@@ -56,6 +56,13 @@ for (const [page, examples] of Object.entries(EXAMPLES)) {
 test("the types accept and refuse what they should", () =>
   typeCheck(inRepository("node/test/types/usage.mts")));
 
+test("the package's declarations stand without the parts that are internal", () =>
+  node(
+    inRepository("node_modules/typescript/bin/tsc"),
+    ...["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--types", "node"],
+    ...["index", "fetch", "testing"].map((entry) => inRepository(`node/dist/${entry}.d.ts`)),
+  ));
+
 test("the guide's own test passes", () => node(inRepository("node/examples/express/app.test.mjs")));
 
 test("the guide's receiver copes with a rotation, a repeat and disorder", async (context) => {

@@ -33,7 +33,9 @@ export function fileStore(path: string): InboxStore {
   }
   const remedy = "keep the inbox in PostgreSQL";
   const file = withAddon("an inbox in SQLite", remedy, ({ InboxFile }) => new InboxFile(path));
-  const channel: Channel = { run: (query) => file.run(query), release: async () => {} };
+  // Where there is an addon it is the backend, so these classes are its own.
+  const run = (query: InboxQuery) => file.run(query) as Promise<InboxReply>;
+  const channel: Channel = { run, release: async () => {} };
   return {
     channel: () => channel,
     watch(watcher) {

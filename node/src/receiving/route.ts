@@ -24,7 +24,7 @@ interface Settings extends RecordOptions<never> {
 
 export type StoreKind = "embedded" | "shared" | "sqlite" | "postgresql" | "inbox";
 
-/** Has the core check and keep one route's settings. With no keyring, each tenant has its own. */
+/** @internal Has the core check and keep one route's settings. With no keyring, each tenant has its own. */
 export function openRoute(
   keyring: Keyring | undefined,
   store: StoreKind | undefined,
