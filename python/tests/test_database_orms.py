@@ -7,6 +7,7 @@ import django.db
 import pytest
 import sqlalchemy.exc
 from database_app import App
+from django.core.signals import request_finished, request_started
 from django.db import models, transaction
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -103,3 +104,19 @@ def test_a_sessions_own_block_commits_nothing_early(app):
 
     assert (app.deliver(handler), app.steps()) == (500, [])
     assert (app.deliver(handler), app.steps()) == (200, ["a"])
+
+
+@on(databases.DjangoAlias)
+def test_inside_a_django_test_case_the_key_goes_with_its_rollback(app):
+    alias = app.client.source
+    # As Django's test client does, so that the request leaves the connection open.
+    for signal in (request_started, request_finished):
+        signal.disconnect(django.db.close_old_connections)
+        app.site.cleanup.callback(signal.connect, django.db.close_old_connections)
+
+    for _ in range(2):
+        with transaction.atomic(alias):
+            assert (app.deliver(), app.deliver()) == (204, 204)
+            assert DjangoStep.objects.using(alias).count() == 1
+            transaction.set_rollback(True, alias)
+    assert app.steps() == []

@@ -252,3 +252,19 @@ def test_sqlite3s_own_blocks_and_scripts_commit_nothing_early(make_app, sqlite):
 
     assert (app.deliver(handler), app.steps()) == (500, [])
     assert (app.deliver(handler), app.steps()) == (200, ["a", "b"])
+
+
+def test_the_connections_isolation_level_holds(make_app, postgresql):
+    def connect():
+        connection = psycopg.connect(postgresql.address)
+        connection.isolation_level = psycopg.IsolationLevel.SERIALIZABLE
+        return connection
+
+    app = make_app(databases.Psycopg, postgresql, database=connect)
+
+    async def handler(work):
+        await work.write(await work.value("SHOW transaction_isolation"))
+
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(app.deliver, [handler] * 3)) == [204] * 3
+    assert app.steps() == ["serializable"]

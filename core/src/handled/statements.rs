@@ -55,7 +55,7 @@ impl Claim {
                  SET expires_at = excluded.expires_at, unfinished_by = excluded.unfinished_by \
                  WHERE unfinished_by IS NOT NULL OR expires_at <= ",
                 sqlite_now!(),
-                " RETURNING 1"
+                " RETURNING 1 AS held"
             ),
         };
         Statement::new(text, values)
@@ -67,7 +67,7 @@ impl Claim {
             Dialect::Postgres => "SELECT hookstamp_handled_finish($1::bytea, $2::bytea)",
             Dialect::Sqlite => {
                 "UPDATE hookstamp_handled SET unfinished_by = NULL \
-                 WHERE key = $1 AND unfinished_by = $2 RETURNING 1"
+                 WHERE key = $1 AND unfinished_by = $2 RETURNING 1 AS held"
             }
         };
         Statement::new(text, vec![self.key[..].into(), self.attempt[..].into()])

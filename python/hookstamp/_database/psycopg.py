@@ -4,7 +4,9 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any
 
-from psycopg import AsyncConnection, AsyncRawCursor, RawCursor
+from psycopg import AsyncConnection, AsyncRawCursor, RawCursor, generators
+from psycopg.errors import error_from_result
+from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.rows import tuple_row
 
 from .._native import Statement
@@ -32,12 +34,38 @@ class PsycopgWire(Wire):
             return await self.query(text)
         return await self.query(*statement.render("numeric_dollar"))
 
+    async def begin(self, link: Link, first: Statement, seconds: float) -> Rows:
+        await link.begin()
+        connection = self._connection
+        modes = connection.isolation_level, connection.read_only, connection.deferrable
+        is_idle = connection.pgconn.transaction_status == TransactionStatus.IDLE
+        if is_idle and modes == (None, None, None) and (text := first.inline()):
+            return await self._in_one_trip(f"BEGIN; {text}")
+        return await self.run(first)
+
     async def commit(self, link: Link, last: Statement | None) -> None:
         if last is not None and link.wire_may_commit and (text := last.inline()):
-            # One round trip for both. If the statement fails, the server skips the commit.
-            await settle(self._cursor.execute(f"{text}; COMMIT", prepare=False))
+            # If the statement fails, the server skips the commit.
+            await self._in_one_trip(f"{text}; COMMIT")
             last = None
         await super().commit(link, last)
+
+    async def _in_one_trip(self, text: str) -> Rows:
+        """The last statement's one column, as text. A cursor would send its own BEGIN first."""
+        connection = self._connection
+        pgconn = connection.pgconn
+        if isinstance(connection, AsyncConnection):
+            async with connection.lock:
+                pgconn.send_query(text.encode())
+                *_, last = await connection.wait(generators.execute(pgconn))
+        else:
+            with connection.lock:
+                pgconn.send_query(text.encode())
+                *_, last = connection.wait(generators.execute(pgconn))
+        if last.status == ExecStatus.FATAL_ERROR:
+            raise error_from_result(last, connection.info.encoding)
+        cells = (last.get_value(row, 0) for row in range(last.ntuples))
+        return [(None if cell is None else cell.decode(),) for cell in cells]
 
 
 class PsycopgLink(Link):
