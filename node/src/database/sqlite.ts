@@ -52,8 +52,11 @@ class SqliteLink implements Link {
   begin(first: Statement): Rows {
     // The core waits for a lock, and knows one by SQLite's words.
     if (this.#inTransaction) throw new Error("database is locked by the application's transaction");
-    this.#query("BEGIN IMMEDIATE");
-    this.#hasBegun = true;
+    // SQLite's own wait would stop the event loop.
+    this.#waitingFor(0, () => {
+      this.#query("BEGIN IMMEDIATE");
+      this.#hasBegun = true;
+    });
     return this.run(first);
   }
 
@@ -77,11 +80,16 @@ class SqliteLink implements Link {
 
   commit(last: Statement | undefined): void {
     if (last !== undefined) this.run(last);
+    const commit = () => this.#query("COMMIT");
     try {
-      if (this.#inTransaction) this.#query("COMMIT");
+      if (this.#inTransaction) commit();
     } catch (error) {
       if (!describeError(error).includes("is locked")) throw error;
-      this.#commitPatiently(error);
+      // Without WAL a commit waits for readers, and to give up now would waste the work.
+      this.#waitingFor(
+        Math.max(0, full.limits().storeTimeoutSeconds * 1000 - this.#usersMs),
+        commit,
+      );
     }
     this.#hasBegun = false;
   }
@@ -99,16 +107,19 @@ class SqliteLink implements Link {
     return Boolean(this.#db.inTransaction ?? this.#db.isTransaction);
   }
 
-  /** Without WAL a commit waits for readers, and to give up now would waste the work. */
-  #commitPatiently(refusal: unknown): void {
-    const [row] = toRows(this.#db.prepare("PRAGMA busy_timeout").all());
-    const [usersMs, oursMs] = [Number(row?.[0]), full.limits().storeTimeoutSeconds * 1000];
-    if (usersMs >= oursMs) throw refusal;
-    this.#db.exec(`PRAGMA busy_timeout = ${oursMs - usersMs}`);
+  /** How long the application lets SQLite wait for a lock. */
+  get #usersMs(): number {
+    return Number(this.#query("PRAGMA busy_timeout")[0]?.[0]);
+  }
+
+  #waitingFor(milliseconds: number, act: () => void): void {
+    const usersMs = this.#usersMs;
+    const set = (wait: number) => this.#db.exec(`PRAGMA busy_timeout = ${wait}`);
+    if (usersMs !== milliseconds) set(milliseconds);
     try {
-      this.#query("COMMIT");
+      act();
     } finally {
-      this.#db.exec(`PRAGMA busy_timeout = ${usersMs}`);
+      if (usersMs !== milliseconds) set(usersMs);
     }
   }
 

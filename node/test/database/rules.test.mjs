@@ -145,6 +145,21 @@ for (const name of ["better-sqlite3", "node:sqlite"]) {
       assert.deepEqual(place.sql("SELECT * FROM work"), []);
     });
 
+    test("waiting for another connection's lock leaves the event loop free", async (context) => {
+      const client = clients[name](context);
+      const { source, place } = client;
+      await (await serve(context, client)).deliver(writeOnce, "earlier");
+      source.exec("PRAGMA busy_timeout = 20000");
+      place.sql("BEGIN IMMEDIATE");
+      const key = () => {
+        setTimeout(() => place.sql("COMMIT"));
+        return "key";
+      };
+      const app = await serve(context, client, { key });
+      assert.deepEqual([await app.deliver(), await app.steps()], [204, ["a"]]);
+      assert.equal(Number(Object.values(source.prepare("PRAGMA busy_timeout").get())), 20000);
+    });
+
     test("a transaction of the application's is waited for, and left alone", async (context) => {
       const client = clients[name](context);
       const { source: database } = client;
