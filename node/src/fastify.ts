@@ -98,7 +98,6 @@ class FastifyExchange extends NodeExchange {
   #sentStatus: number | undefined;
   /** In a transaction, the handler's answer, which no hook may see before the commit. */
   #sendHeld: (() => void) | undefined;
-  #isHandlers = true;
 
   constructor(reply: FastifyReply, terms: Terms) {
     super(reply.raw, terms);
@@ -108,11 +107,11 @@ class FastifyExchange extends NodeExchange {
       const status = statusOf(reply, payload);
       // A callback that comes too late can still fail.
       if (reply.sent) terms.life.sentLate(status);
-      if (!this.#isHandlers) return send(payload);
+      this.noteAnswer(reply.sent);
+      if (!this.isHandlers) return send(payload);
       // Fastify's error handling sends again, in place of an error or of an answer that a hook failed.
       if (this.#sentStatus !== undefined) return terms.isTransaction ? reply : send(payload);
       this.#sentStatus = status;
-      this.onAnswer?.();
       if (!terms.isTransaction) return send(payload);
       const { statusCode } = reply;
       this.#sendHeld = () => reply.code(statusCode).send(payload);
@@ -136,13 +135,11 @@ class FastifyExchange extends NodeExchange {
   }
 
   override finish(answer: Answer | null): void {
-    this.#isHandlers = false;
     super.finish(answer);
     if (answer === null) this.#sendHeld?.();
   }
 
   override abandon(): void {
-    this.#isHandlers = false;
     if (this.#sendHeld !== undefined) this.#reply.code(200).removeHeader("content-type");
     super.abandon();
   }

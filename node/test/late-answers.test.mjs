@@ -25,67 +25,84 @@ const wh = new Webhook(SECRET);
 const recorded = () => ({ store: slowStore(), scope: "test", logger: recordingLogger() });
 const isDone = ({ store }) => [...store.records.values()].includes("done");
 
-for (const name of ["Express 4", "Express 5", "Fastify"]) {
-  const framework = frameworks[name];
-  const route = async (context, ...rest) =>
-    `${await framework.serve(context, wh, ...rest)}/hooks/a`;
+// Side by side, since some of these wait for seconds.
+describe("callbacks and middleware", { concurrency: true }, () => {
+  for (const name of ["Express 4", "Express 5", "Fastify"]) {
+    const framework = frameworks[name];
+    const route = async (context, ...rest) =>
+      `${await framework.serve(context, wh, ...rest)}/hooks/a`;
 
-  describe(name, { concurrency: true }, () => {
-    test("an answer from a callback is the one that is sent and recorded", async (context) => {
-      const [options, statuses] = [recorded(), [500, 202]];
-      function handler(_delivery, request, response) {
-        setTimeout(() => framework.answer(statuses.shift(), "later", request, response), 20);
-      }
-      const url = await route(context, handler, options);
-      assert.deepEqual([await statusOf(url), options.store.records.size], [500, 0]);
-      const { status, text } = await post(url);
-      assert.deepEqual([status, text, isDone(options)], [202, "later", true]);
-      assert.deepEqual([await statusOf(url), statuses], [204, []]);
-    });
+    describe(name, { concurrency: true }, () => {
+      test("an answer from a callback is the one that is sent and recorded", async (context) => {
+        const [options, statuses] = [recorded(), [500, 202]];
+        function handler(_delivery, request, response) {
+          setTimeout(() => framework.answer(statuses.shift(), "later", request, response), 20);
+        }
+        const url = await route(context, handler, options);
+        assert.deepEqual([await statusOf(url), options.store.records.size], [500, 0]);
+        const { status, text } = await post(url);
+        assert.deepEqual([status, text, isDone(options)], [202, "later", true]);
+        assert.deepEqual([await statusOf(url), statuses], [204, []]);
+      });
 
-    test("with no store too", async (context) => {
-      function handler(_delivery, request, response) {
-        setImmediate(() => framework.answer(503, "later", request, response));
-      }
-      assert.equal(
-        await statusOf(await route(context, handler, { logger: recordingLogger() })),
-        503,
-      );
-    });
+      test("with no store too", async (context) => {
+        function handler(_delivery, request, response) {
+          setImmediate(() => framework.answer(503, "later", request, response));
+        }
+        assert.equal(
+          await statusOf(await route(context, handler, { logger: recordingLogger() })),
+          503,
+        );
+      });
 
-    test("a plain handler that takes the response and never answers succeeds", async (context) => {
-      const options = recorded();
-      const url = await route(context, (_delivery, _request, _response) => {}, options);
-      assert.deepEqual([await statusOf(url), isDone(options)], [204, true]);
-      assert.match(options.logger.text(), /^warn: .*make the handler async/);
-    });
+      test("a plain handler that takes the response and never answers succeeds", async (context) => {
+        const options = recorded();
+        const url = await route(context, (_delivery, _request, _response) => {}, options);
+        assert.deepEqual([await statusOf(url), isDone(options)], [204, true]);
+        assert.equal(await statusOf(url, { id: "msg_2" }), 204);
+        assert.match(options.logger.text(), /^warn: .*make the handler async.*$/);
+      });
 
-    test("a failure that comes after the 2xx has left drops the record", async (context) => {
-      const [options, late] = [recorded(), signal()];
-      async function handler(_delivery, request, response) {
-        late.fired.then(() => framework.answer(500, "too late", request, response));
-      }
-      assert.equal(await statusOf(await route(context, handler, options)), 204);
-      assert.ok(isDone(options));
-      late.fire();
-      await until(() => options.store.records.size === 0);
-      assert.match(options.logger.text(), /^error: .*after its 2xx was sent/);
-    });
+      test("once a handler has answered from a callback, its silence is a failure", async (context) => {
+        const [options, late] = [recorded(), signal()];
+        const callbacks = [late.fired];
+        function handler(_delivery, request, response) {
+          callbacks.pop()?.then(() => framework.answer(500, "too late", request, response));
+        }
+        const url = await route(context, handler, options);
+        assert.equal(await statusOf(url), 204);
+        late.fire();
+        await until(() => options.store.records.size === 0);
+        assert.deepEqual([await statusOf(url), options.store.records.size], [500, 0]);
+      });
 
-    test("a provider that gives up at 500 gets 503 from middleware too", async (context) => {
-      const source = new Webhook(SECRET, { scheme: "supabase" });
-      const origin = await framework.serveBehind(
-        context,
-        () => 500,
-        source,
-        () => {},
-        recorded(),
-      );
-      const { status, headers } = await post(`${origin}/hooks/a`);
-      assert.deepEqual([status, headers.get("retry-after")], [503, "1"]);
+      test("a failure that comes after the 2xx has left drops the record", async (context) => {
+        const [options, late] = [recorded(), signal()];
+        async function handler(_delivery, request, response) {
+          late.fired.then(() => framework.answer(500, "too late", request, response));
+        }
+        assert.equal(await statusOf(await route(context, handler, options)), 204);
+        assert.ok(isDone(options));
+        late.fire();
+        await until(() => options.store.records.size === 0);
+        assert.match(options.logger.text(), /^error: .*after its 2xx was sent/);
+      });
+
+      test("a provider that gives up at 500 gets 503 from middleware too", async (context) => {
+        const source = new Webhook(SECRET, { scheme: "supabase" });
+        const origin = await framework.serveBehind(
+          context,
+          () => 500,
+          source,
+          () => {},
+          recorded(),
+        );
+        const { status, headers } = await post(`${origin}/hooks/a`);
+        assert.deepEqual([status, headers.get("retry-after")], [503, "1"]);
+      });
     });
-  });
-}
+  }
+});
 
 for (const [name, express] of Object.entries({ "Express 4": express4, "Express 5": express5 })) {
   describe(name, () => {

@@ -35,7 +35,8 @@ export class Gate {
   hasEnded = false;
   /** Whether what comes now is from the handler, and not from the adapter or the framework. */
   isHandlers = true;
-  onEnd: (() => void) | undefined;
+  /** `isLate` says that the response had ended before. */
+  onEnd: ((isLate: boolean) => void) | undefined;
 
   readonly #response: ServerResponse;
   readonly #life: Life;
@@ -87,8 +88,9 @@ export class Gate {
     if (this.#passed !== undefined) {
       if (this.#isReported && status !== this.#passed) this.#life.sentLate(status);
       this.#passed = status;
-      const result = response.writableEnded ? response : this.#forward(name, method, args);
-      if (name === "end") this.#ended();
+      const isLate = response.writableEnded;
+      const result = isLate ? response : this.#forward(name, method, args);
+      if (name === "end") this.#ended(isLate);
       return result;
     }
     // A late callback has overtaken the answer that was made for its handler.
@@ -102,13 +104,13 @@ export class Gate {
     if (this.#isLocked && typeof args.at(-1) === "function") queueMicrotask(args.pop() as Method);
     held.calls.push([name, method, args]);
     if (isFirst) this.#hold(held);
-    if (name === "end") this.#ended();
+    if (name === "end") this.#ended(false);
     return name === "write" ? true : response;
   }
 
-  #ended(): void {
+  #ended(isLate: boolean): void {
     this.hasEnded = true;
-    this.onEnd?.();
+    this.onEnd?.(isLate);
   }
 
   #hold(held: Held): void {

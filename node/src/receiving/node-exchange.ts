@@ -12,7 +12,9 @@ export abstract class NodeExchange implements Exchange<void> {
   protected readonly terms: Terms;
   /** There is none where nothing depends on what is sent. */
   protected readonly gate: Gate | undefined;
-  protected onAnswer: (() => void) | undefined;
+  /** Whether an answer that is made now is the handler's. */
+  protected isHandlers = true;
+  #onAnswer: (() => void) | undefined;
   #status: number | undefined;
 
   constructor(response: ServerResponse, terms: Terms) {
@@ -22,7 +24,7 @@ export abstract class NodeExchange implements Exchange<void> {
     if (mayCallBack) ignoreLateHeaders(response);
     if (mayCallBack || terms.wantsFinalStatus || terms.isTransaction) {
       this.gate = new Gate(response, terms.life, terms.isTransaction);
-      this.gate.onEnd = () => this.onAnswer?.();
+      this.gate.onEnd = (isLate) => this.noteAnswer(isLate);
     }
   }
 
@@ -41,6 +43,11 @@ export abstract class NodeExchange implements Exchange<void> {
     return this.gate?.hasEnded || this.response.writableEnded;
   }
 
+  /** After the response has ended, only a handler's callback is left to answer. */
+  protected noteAnswer(isLate: boolean): void {
+    if (this.isHandlers || isLate) this.#onAnswer?.();
+  }
+
   protected isPending(result: unknown): boolean {
     return isThenable(result);
   }
@@ -57,12 +64,13 @@ export abstract class NodeExchange implements Exchange<void> {
     if (!mayCallBack || isSettled || !full.isSuccess(status ?? 200)) return status;
 
     const answered = Promise.withResolvers<void>();
-    this.onAnswer = answered.resolve;
+    this.#onAnswer = answered.resolve;
     const hasStartedWork = countActiveWork() > workBefore;
     return awaitCallback(handler, hasStartedWork, answered.promise, logger).then(conclude);
   }
 
   finish(answer: Answer | null): void {
+    this.isHandlers = false;
     if (answer !== null) {
       this.abandon();
       this.send(answer);
@@ -77,6 +85,7 @@ export abstract class NodeExchange implements Exchange<void> {
   }
 
   abandon(): void {
+    this.isHandlers = false;
     if (this.gate === undefined) return;
     this.gate.discard();
     this.gate.isHandlers = false;
