@@ -263,7 +263,7 @@ jobs:
       - uses: ./.github/actions/toolchains
       - id: auth
         uses: rust-lang/crates-io-auth-action@v1
-      - run: cargo publish --locked -p hookstamp -p hookstamp-sender -p hookstamp-cli
+      - run: cargo publish --locked -p hookstamp -p hookstamp-store -p hookstamp-sender -p hookstamp-cli
         env:
           CARGO_REGISTRY_TOKEN: ${{ steps.auth.outputs.token }}
 

@@ -1,5 +1,7 @@
-# The inbox in Node. Python's tests are part of test-python, and the rules' of test-store.
+# The inbox in Node, its command and its page. test-python has Python's tests, and test-store the rules'.
 
 TEST += test-inbox
-test-inbox: node-dev
+test-inbox: node-dev python-dev
 	scripts/with-postgres node --test --test-reporter=spec node/test/inbox/*.test.mjs
+	cargo build --locked -p hookstamp-cli
+	$(PYTHON) -m pytest --quiet tests/inbox

@@ -7,6 +7,7 @@ import { type Context, Hono } from "hono";
 import hookstamp, {
   type BonaFideEvent,
   type EndorsedSignEvent,
+  Inbox,
   Receipts,
   RetryPolicy,
   type Webhook,
@@ -73,3 +74,10 @@ declare const sqlite: DatabaseSync;
 for (const database of [pool, sqlite]) express(wh, ({ db }) => db.query("SELECT 1"), { database });
 // @ts-expect-error A path is a store, not a database.
 express(wh, () => {}, { database: "app.db" });
+
+const inbox = new Inbox(pool, { name: "billing", database: pool, retry: [1, 60] });
+express(wh, inbox, { source: "bona-fide" });
+inbox.on<BonaFideEvent>("bona-fide", "envelope.*", "form.*", (delivery) => delivery.json().type);
+(await inbox.counts()).dead satisfies number;
+// @ts-expect-error No such state.
+await inbox.list({ status: "failed" });
