@@ -11,6 +11,8 @@ import psycopg
 from hookstamp import Inbox
 from hookstamp.flask import webhook
 from inboxes import STRIPE, event, until_counts
+lazy import psycopg_pool
+lazy import sqlalchemy
 
 address, folder = os.environ["INBOX"], Path(os.environ["FOLDER"])
 inbox = Inbox(
@@ -43,6 +45,26 @@ def serve():
     app.post("/hooks")(webhook(STRIPE, inbox))
     inbox.start()
     return app
+
+
+def serve_with_database(kind):
+    """The client has connected before gunicorn forks, as it does for a migration."""
+    if kind == "pool":
+        (client := psycopg_pool.ConnectionPool(address, min_size=1, open=True)).wait()
+        run = lambda db, text: db.execute(text).fetchone()[0]  # noqa: E731
+    else:
+        client = sqlalchemy.create_engine(address.replace("postgres:", "postgresql+psycopg:"))
+        run = lambda db, text: db.scalar(sqlalchemy.text(text))  # noqa: E731
+    with client.connection() if kind == "pool" else client.connect() as db:
+        masters = run(db, "SELECT pg_backend_pid()")
+    shared = Inbox(client, name=os.environ["NAME"], database=client, retry=[])
+
+    @shared.on("stripe", "*")
+    def handler(delivery):
+        assert run(delivery.db, "SELECT pg_backend_pid()") != masters
+
+    shared.start()
+    return flask.Flask(__name__)
 
 
 def fork():

@@ -35,10 +35,10 @@ def worker(settings, mode):
             process.kill()
 
 
-def gunicorn(settings, *options):
+def gunicorn(settings, *options, app="serve()"):
     port = free_port()
     command = [sys.executable, "-m", "gunicorn", "-b", f"127.0.0.1:{port}", *options]
-    return Server([*command, "inbox_app:serve()"], port, Path(settings["FOLDER"], "log"), settings)
+    return Server([*command, f"inbox_app:{app}"], port, Path(settings["FOLDER"], "log"), settings)
 
 
 def is_catching(process, number):
@@ -95,6 +95,14 @@ def test_under_gunicorn_only_its_workers_run_handlers(make_inbox, settings, tmp_
         wait_until(lambda: "Worker exiting" in server.log.read_text(), "a worker to begin its exit")
         (tmp_path / "released").touch()
         assert (server.process.wait(120), counts(inbox)) == (0, {"done": 3})
+
+
+@pytest.mark.parametrize("make_inbox", ["postgres"], indirect=True)
+@pytest.mark.parametrize("kind", ["pool", "engine"])
+def test_gunicorns_workers_leave_the_masters_connections_alone(make_inbox, settings, kind):
+    send(inbox := make_inbox(), *[None] * 10)
+    with gunicorn(settings, "--preload", "-w", "2", app=f"serve_with_database('{kind}')"):
+        until_counts(inbox, done=10)
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """psycopg's connections and pools, blocking and async."""
 
+import os
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import Any
@@ -8,9 +9,12 @@ from psycopg import AsyncConnection, AsyncRawCursor, RawCursor, generators
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.rows import tuple_row
+lazy from psycopg_pool import ConnectionPool
 
 from .._native import Statement
 from .link import Driver, Link, Rows, Wire, is_a, settle
+
+_POOL_SETTINGS = ("connection_class", "kwargs", "min_size", "max_size", "max_lifetime", "max_idle")
 
 
 class PsycopgWire(Wire):
@@ -93,12 +97,33 @@ class PoolDriver(Driver):
 
     def __init__(self, pool: Any) -> None:
         self._pool = pool
+        self._twins: dict[int, Any] = {}
         self.is_async = is_a(pool, "psycopg_pool", "AsyncConnectionPool")
         self.pool_size = pool.max_size or None
 
     async def connect(self, seconds: float, on_loop: bool) -> Link:
-        connection = await settle(self._pool.getconn(seconds))
-        return PsycopgLink(connection, lambda: settle(self._pool.putconn(connection)))
+        pool = self._usable_pool()
+        connection = await settle(pool.getconn(seconds))
+        return PsycopgLink(connection, lambda: settle(pool.putconn(connection)))
+
+    def _usable_pool(self) -> Any:
+        """A pool that was opened before a fork, as under `gunicorn --preload`, has lost its threads
+        and shares its sockets with other processes. Each of those gets a pool like it."""
+        pool = self._pool
+        if self.is_async or not pool._workers or pool._workers[0].is_alive():
+            return pool
+        if (pid := os.getpid()) not in self._twins:
+            twin = ConnectionPool(
+                pool.conninfo,
+                open=False,
+                configure=pool._configure,
+                check=pool._check,
+                reset=pool._reset,
+                **{name: getattr(pool, name) for name in _POOL_SETTINGS},
+            )
+            self._twins.setdefault(pid, twin)
+        self._twins[pid].open()
+        return self._twins[pid]
 
     async def connect_apart(self, on_loop: bool) -> Any:
         pool = self._pool

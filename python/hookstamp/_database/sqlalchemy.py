@@ -1,6 +1,7 @@
 """SQLAlchemy's engines and sessions, blocking and async. Flask-SQLAlchemy's session is one."""
 
 import contextlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,8 @@ lazy from .sqlite import SqliteWire
 class SqlalchemyDriver(Driver):
     def __init__(self, source: Any) -> None:
         self._source = source
+        self._engine: Any = None
+        self._pid = os.getpid()
         self._is_engine = is_a(source, "sqlalchemy", "Engine", "AsyncEngine")
         self._is_scoped = is_a(source, "sqlalchemy", "scoped_session", "async_scoped_session")
         self.is_async = type(source).__name__.lower().startswith("async")
@@ -31,10 +34,23 @@ class SqlalchemyDriver(Driver):
                 f"database must be PostgreSQL or SQLite, not {engine.dialect.name}"
             )
         self.dialect, pool = engine.dialect.name, engine.pool
+        self._engine = getattr(engine, "sync_engine", engine)
         if isinstance(pool, QueuePool) and pool.size() and pool._max_overflow >= 0:
             self.pool_size = pool.size() + pool._max_overflow
 
+    def _leave_parents_connections(self) -> None:
+        """After a fork, as under `gunicorn --preload`, other processes have the same sockets."""
+        if self._pid == os.getpid():
+            return
+        engine = self._engine
+        if engine is None:
+            engine = self._source().get_bind()
+        if engine.dialect.name == "postgresql":
+            engine.engine.dispose(close=False)
+        self._pid = os.getpid()
+
     async def connect(self, seconds: float, on_loop: bool) -> Link:
+        self._leave_parents_connections()
         if not self._is_engine:
             db = self._source()
         else:

@@ -158,6 +158,7 @@ class Inbox:
         with here.lock:
             self._is_started, here.background = False, None
             workers = builtins.list(here.all)
+            atexit.unregister(self._at_exit)
         for worker in workers:
             worker.machine.stop()
         unfinished = [worker for worker in workers if not worker.wait(timeout)]
