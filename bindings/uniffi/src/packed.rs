@@ -1,12 +1,11 @@
 //! `Engine::verify` for Kotlin, in one block of its memory. The other end is `Packed.kt`.
 //!
-//! JNA copies each record or slice that uniffi passes by reflection, and each further argument
-//! costs too. On a 0.5 KB body the plain call takes four times as long as `com.standardwebhooks`,
-//! and a safe `&mut [u8]` in place of the address one and a half times. `make bench-kotlin` times
-//! the plain call beside this one.
+//! JNA copies each record or slice by reflection, and a method costs a second call for its handle.
+//! On a 0.5 KB body, `com.standardwebhooks` is four times as fast as the plain call, and still ahead
+//! of this one made safe as a method or with a `&mut [u8]`. `make bench-kotlin` times the plain one.
 //!
-//! The block holds its own size, the time, the URL, the method, the body and the headers. The reply
-//! replaces them. Each value is in uniffi's own encoding.
+//! The block holds its own size, the engine's address, the time, the URL, the method, the body and
+//! the headers. The reply replaces them. Each value is in uniffi's own encoding.
 
 use std::{ptr, slice};
 
@@ -26,23 +25,33 @@ pub(crate) enum Reply {
 
 #[uniffi::export]
 impl Engine {
-    /// Gives false if the reply does not fit in the block.
-    fn verify_packed(&self, address: i64) -> bool {
-        let start = ptr::with_exposed_provenance_mut::<u8>(address as usize);
-        // SAFETY: `Packed.kt` lends a block that starts with its size, and leaves it alone until we
-        // return. uniffi places the same trust in it for a `&mut [u8]`.
-        let block = unsafe {
-            let size = u32::from_be(start.cast::<u32>().read_unaligned());
-            slice::from_raw_parts_mut(start, size as usize)
-        };
-        let reply = match self.unpack_and_verify(&block[size_of::<u32>()..]) {
-            Ok(accepted) => Reply::Passed { accepted },
-            Err(error) => Reply::Failed { fault: error.into() },
-        };
-        let mut bytes = Vec::with_capacity(256);
-        <Reply as Lower<UniFfiTag>>::write(reply, &mut bytes);
-        block.get_mut(..bytes.len()).map(|room| room.copy_from_slice(&bytes)).is_some()
+    fn address(&self) -> i64 {
+        ptr::from_ref(self).expose_provenance() as i64
     }
+}
+
+/// Gives false if the reply does not fit in the block.
+#[uniffi::export]
+fn verify_packed(address: i64) -> bool {
+    let start = ptr::with_exposed_provenance_mut::<u8>(address as usize);
+    // SAFETY: `Packed.kt` lends a block that starts with its size, and leaves it alone until we
+    // return. uniffi places the same trust in it for a `&mut [u8]`.
+    let block = unsafe {
+        let size = u32::from_be(start.cast::<u32>().read_unaligned());
+        slice::from_raw_parts_mut(start, size as usize)
+    };
+    let mut rest = &block[size_of::<u32>()..];
+    // SAFETY: this came from `Engine::address`, and `Packed.kt` holds the engine until we return.
+    let engine: &Engine =
+        unsafe { &*ptr::with_exposed_provenance(read::<i64>(&mut rest) as usize) };
+
+    let reply = match engine.unpack_and_verify(rest) {
+        Ok(accepted) => Reply::Passed { accepted },
+        Err(error) => Reply::Failed { fault: error.into() },
+    };
+    let mut bytes = Vec::with_capacity(256);
+    <Reply as Lower<UniFfiTag>>::write(reply, &mut bytes);
+    block.get_mut(..bytes.len()).map(|room| room.copy_from_slice(&bytes)).is_some()
 }
 
 impl Engine {

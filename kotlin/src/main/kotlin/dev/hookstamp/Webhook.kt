@@ -63,6 +63,7 @@ class Webhook @JvmOverloads constructor(
         }
 
     internal val wantedHeaders = WantedHeaders.of(scheme, engine)
+    private val packed = Packed(engine)
 
     /** The scheme's name. */
     val scheme: String get() = engine.schemeName()
@@ -72,7 +73,7 @@ class Webhook @JvmOverloads constructor(
     fun verifyDelivery(request: WebhookRequest, now: Instant = Instant.now()): Delivery {
         val body = request.body
         checkBodySize(body.size)
-        val accepted = translated { engine.verifyInOneBlock(body, request.head(wantedHeaders), now.unixSeconds) }
+        val accepted = translated { packed.verify(body, request.head(wantedHeaders), now.unixSeconds) }
         return Delivery(body, accepted, engine)
     }
 

@@ -755,6 +755,8 @@ internal object IntegrityCheckingUniffiLib {
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_func_signed_content_hash(
     ): Int
+    external fun uniffi_hookstamp_ffi_checksum_func_verify_packed(
+    ): Int
     external fun uniffi_hookstamp_ffi_checksum_func_header_cut(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_ladder_decide(
@@ -771,7 +773,7 @@ internal object IntegrityCheckingUniffiLib {
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_json(
     ): Int
-    external fun uniffi_hookstamp_ffi_checksum_method_engine_verify_packed(
+    external fun uniffi_hookstamp_ffi_checksum_method_engine_address(
     ): Int
     external fun uniffi_hookstamp_ffi_checksum_method_engine_challenge_response(
     ): Int
@@ -842,8 +844,8 @@ internal object UniffiLib {
     ): Byte
     external fun uniffi_hookstamp_ffi_fn_method_engine_json(`ptr`: Long,`body`: ForeignBytes.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
-    external fun uniffi_hookstamp_ffi_fn_method_engine_verify_packed(`ptr`: Long,`address`: Long,uniffi_out_err: Pointer, 
-    ): Byte
+    external fun uniffi_hookstamp_ffi_fn_method_engine_address(`ptr`: Long,uniffi_out_err: Pointer, 
+    ): Long
     external fun uniffi_hookstamp_ffi_fn_method_engine_challenge_response(`ptr`: Long,`challenge`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_method_engine_sign(`ptr`: Long,`body`: ForeignBytes.ByValue,`stamp`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
@@ -884,6 +886,8 @@ internal object UniffiLib {
     ): RustBuffer.ByValue
     external fun uniffi_hookstamp_ffi_fn_func_signed_content_hash(`endpointId`: RustBuffer.ByValue,`id`: RustBuffer.ByValue,`timestamp`: Double,`body`: RustBuffer.ByValue,uniffi_out_err: Pointer, 
     ): RustBuffer.ByValue
+    external fun uniffi_hookstamp_ffi_fn_func_verify_packed(`address`: Long,uniffi_out_err: Pointer, 
+    ): Byte
     external fun uniffi_hookstamp_ffi_fn_func_header_cut(uniffi_out_err: Pointer, 
     ): Int
     external fun ffi_hookstamp_ffi_rustbuffer_alloc(`size`: Long,uniffi_out_err: Pointer, 
@@ -1038,6 +1042,9 @@ private fun uniffiCheckApiChecksums(lib: IntegrityCheckingUniffiLib) {
     if ((lib.uniffi_hookstamp_ffi_checksum_func_signed_content_hash() and 0xFFFF) != 21111) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
+    if ((lib.uniffi_hookstamp_ffi_checksum_func_verify_packed() and 0xFFFF) != 34855) {
+        throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
+    }
     if ((lib.uniffi_hookstamp_ffi_checksum_func_header_cut() and 0xFFFF) != 25906) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
@@ -1062,7 +1069,7 @@ private fun uniffiCheckApiChecksums(lib: IntegrityCheckingUniffiLib) {
     if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_json() and 0xFFFF) != 56024) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
-    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_verify_packed() and 0xFFFF) != 32415) {
+    if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_address() and 0xFFFF) != 22278) {
         throw RuntimeException("UniFFI API checksum mismatch: try cleaning and rebuilding your project")
     }
     if ((lib.uniffi_hookstamp_ffi_checksum_method_engine_challenge_response() and 0xFFFF) != 27132) {
@@ -1538,10 +1545,7 @@ internal interface EngineInterface {
      */
     fun `json`(`body`: java.nio.ByteBuffer): kotlin.String
     
-    /**
-     * Gives false if the reply does not fit in the block.
-     */
-    fun `verifyPacked`(`address`: kotlin.Long): kotlin.Boolean
+    fun `address`(): kotlin.Long
     
     fun `challengeResponse`(`challenge`: kotlin.String): kotlin.String
     
@@ -1789,17 +1793,13 @@ internal open class Engine: Disposable, AutoCloseable, EngineInterface
     }
     
 
-    
-    /**
-     * Gives false if the reply does not fit in the block.
-     */override fun `verifyPacked`(`address`: kotlin.Long): kotlin.Boolean {
-            return FfiConverterBoolean.lift(
+    override fun `address`(): kotlin.Long {
+            return FfiConverterLong.lift(
     callWithHandle {
     uniffiRustCall() { _status ->
-    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_verify_packed(
+    UniffiLib.uniffi_hookstamp_ffi_fn_method_engine_address(
         it,
-        
-        FfiConverterLong.lower(`address`),_status)
+        _status)
 }
     }
     )
@@ -3543,6 +3543,20 @@ internal fun `schemeNames`(): List<kotlin.String> {
         FfiConverterString.lower(`id`),
         FfiConverterDouble.lower(`timestamp`),
         FfiConverterByteArray.lower(`body`),_status)
+}
+    )
+    }
+    
+
+        /**
+         * Gives false if the reply does not fit in the block.
+         */ internal fun `verifyPacked`(`address`: kotlin.Long): kotlin.Boolean {
+            return FfiConverterBoolean.lift(
+    uniffiRustCall() { _status ->
+    UniffiLib.uniffi_hookstamp_ffi_fn_func_verify_packed(
+    
+        
+        FfiConverterLong.lower(`address`),_status)
 }
     )
     }
