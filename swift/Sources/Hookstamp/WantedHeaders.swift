@@ -1,8 +1,25 @@
+import Foundation
+internal import HookstampGenerated
+
 /// The headers that the core reads under one scheme. No others are copied.
 struct WantedHeaders: Sendable {
+    private static let builtInNames = Set(schemeNames())
+    private static let lock = NSLock()
+    private nonisolated(unsafe) static var builtIn: [String: WantedHeaders] = [:]
+
+    /// A built-in scheme's are shared, for those who build a ``Webhook`` for each request.
+    static func of(scheme: String, engine: Engine) -> WantedHeaders {
+        guard builtInNames.contains(scheme) else { return WantedHeaders(engine.wantedHeaders()) }
+        return lock.withLock {
+            let wanted = builtIn[scheme] ?? WantedHeaders(engine.wantedHeaders())
+            builtIn[scheme] = wanted
+            return wanted
+        }
+    }
+
     private let byLength: [Int: [[UInt8]]]
 
-    init(_ names: [String]) {
+    private init(_ names: [String]) {
         byLength = Dictionary(grouping: names.map { Array($0.utf8) }, by: \.count)
     }
 

@@ -20,7 +20,7 @@ public struct Webhook: Sendable {
             secrets: secrets.map(\.material), scheme: scheme, tolerance: tolerance,
             maxBodyBytes: maxBodyBytes.map(Int64.init), endpointId: endpointId)
         engine = try translated { try Engine(settings: settings) }
-        wantedHeaders = WantedHeaders(engine.wantedHeaders())
+        wantedHeaders = WantedHeaders.of(scheme: scheme, engine: engine)
     }
 
     /// Takes one secret or key. `nil`, as from an unset variable, is `invalid_secret`.
