@@ -13,7 +13,7 @@ private const val JAVA_8 = 52
 @Tag("jar")
 class BytecodeTest {
     @Test
-    fun `every class in the jar is Java 8 bytecode, which Android loads`() {
+    fun `every class in the jar is Java 8 bytecode for Android`() {
         JarFile(File(Webhook::class.java.protectionDomain.codeSource.location.toURI())).use { jar ->
             val classes = jar.entries().asSequence().filter { it.name.endsWith(".class") }
             val versions = classes.map { majorVersion(DataInputStream(jar.getInputStream(it))) }
