@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import pickle
+import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -200,3 +202,33 @@ def test_a_newer_format_is_refused(tmp_path, postgres):
     send(inbox, None, status=503)
     with raises_code("invalid_argument", "format 2"):
         inbox.counts()
+
+
+def test_a_save_notifies_and_a_worker_listens(postgres):
+    url = postgres.create_database()
+    inbox = Inbox(lambda: psycopg.connect(url), name="a")
+    listeners = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query ^@ %s"
+    with psycopg.connect(url, autocommit=True) as other:
+        other.execute("LISTEN hookstamp_inbox")
+        inbox.start()
+        wait_until(lambda: other.execute(listeners, ["LISTEN"]).rowcount, "the worker to listen")
+        send(inbox, None)
+        assert list(other.notifies(timeout=60, stop_after=1))
+    inbox.stop()
+
+
+@pytest.mark.slow
+def test_a_connection_that_falls_silent_is_left_for_a_new_one(make_site, postgres):
+    site, url = make_site(frameworks.Flask), postgres.create_database()
+    add(site, "/hooks", STRIPE, inbox := Inbox(lambda: psycopg.connect(url), name="a"))
+    send(inbox, None)
+    with psycopg.connect(f"{postgres.url}/postgres") as other:
+        savers = "SELECT pid FROM pg_stat_activity WHERE datname = %s AND usename IS NOT NULL"
+        ((pid,),) = other.execute(savers, [url.rpartition("/")[2]])
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert site.post("/hooks", *event()).status_code == 503
+        wait_until(lambda: site.post("/hooks", *event()).is_success, "a new connection")
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    inbox.stop()

@@ -8,7 +8,7 @@ import { describe, test } from "node:test";
 import { Inbox, Webhook } from "hookstamp";
 import { webhook } from "hookstamp/fetch";
 import pg from "pg";
-import { frameworks, recordingLogger, statusOf, storePath } from "../servers.mjs";
+import { frameworks, recordingLogger, statusOf, storePath, until } from "../servers.mjs";
 import { errorOf, SECRET } from "../support.mjs";
 import { counts, event, STRIPE, send, stores } from "./inboxes.mjs";
 
@@ -160,4 +160,21 @@ test("a bad setting is named, and makes no file", (context) => {
     assert.match(errorOf(() => new Inbox(where, options)).message, words);
   }
   assert(!existsSync(path));
+});
+
+test("a save notifies, and a worker listens again after losing its connection", async (context) => {
+  const make = await stores.PostgreSQL(context);
+  const inbox = make();
+  const listeners =
+    "FROM pg_stat_activity WHERE datname = current_database() AND query ^@ 'LISTEN'";
+  const isListening = async () => (await make.place.sql(`SELECT ${listeners}`)).length > 0;
+  await inbox.start();
+  await until(isListening);
+  await make.place.sql(`SELECT pg_terminate_backend(pid, 60000) ${listeners}`);
+  await until(isListening);
+
+  const other = await new pg.Client(make.place.address).connect();
+  context.after(() => other.end());
+  await other.query("LISTEN hookstamp_inbox");
+  await Promise.all([once(other, "notification"), send(inbox)]);
 });
