@@ -1,24 +1,43 @@
 // Receives both vendors' webhooks in Express. `make demo` runs it.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import express from "express";
-import { Webhook } from "hookstamp";
+import { Inbox, Webhook } from "hookstamp";
 import { webhook } from "hookstamp/express";
 
+const { FOLDER, NEW_SECRET, OLD_SECRET, PORT } = process.env;
 const log = (message) => console.log(`log: ${message}`);
-const options = { store: process.env.STORE, logger: { info: log, warn: log, error: log } };
-
+const logger = { info: log, warn: log, error: log };
 // Newest first. Both are accepted while a secret is being rotated.
-const secrets = [process.env.NEW_SECRET, process.env.OLD_SECRET];
+const secrets = [NEW_SECRET, OLD_SECRET];
 
-// Stands for a job queue, which is down while a file exists.
-async function enqueue(delivery) {
-  if (existsSync(process.env.OUTAGE_FILE)) throw new Error("the queue is down");
-  const age = ["new", "old"][delivery.secretIndex];
-  log(`handler queued ${delivery.eventType}, signed with the ${age} secret`);
+/** The demo orders trouble for the next handler by making a file. */
+function isOrdered(trouble) {
+  const isThere = existsSync(`${FOLDER}/${trouble}`);
+  if (isThere) rmSync(`${FOLDER}/${trouble}`);
+  return isThere;
 }
+
+function record(delivery) {
+  delivery.db.prepare("INSERT INTO signatures VALUES (?)").run(delivery.id);
+  if (isOrdered("fail-once")) throw new Error("the printer is down");
+  if (isOrdered("hang-once")) {
+    log("the handler has written its row, and has not returned");
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  }
+  const age = ["new", "old"][delivery.secretIndex];
+  log(`handled ${delivery.topic} on attempt ${delivery.attempt}, with the ${age} secret`);
+}
+
+const database = new DatabaseSync(`${FOLDER}/app.db`);
+database.exec("CREATE TABLE IF NOT EXISTS signatures (event TEXT)");
 
 const app = express();
+// The waits are short so that the demo is.
+const inbox = new Inbox(`${FOLDER}/inbox.db`, { database, retry: [0.1, 0.1], lease: 2, logger });
 for (const scheme of ["bona-fide", "endorsed-sign"]) {
-  app.post(`/hooks/${scheme}`, webhook(new Webhook(secrets, { scheme }), enqueue, options));
+  app.post(`/hooks/${scheme}`, webhook(new Webhook(secrets, { scheme }), inbox, { logger }));
+  inbox.on(scheme, "*", record);
 }
-app.listen(Number(process.env.PORT), "127.0.0.1");
+await inbox.start();
+app.listen(Number(PORT), "127.0.0.1");

@@ -2,34 +2,52 @@
 
 import logging
 import os
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
 
 from flask import Flask
-from hookstamp import Delivery, Webhook
+from hookstamp import Delivery, Inbox, Webhook
 from hookstamp.flask import webhook
 
 logging.basicConfig(level=logging.INFO, format="log: %(message)s")
-app = Flask(__name__)
-
+FOLDER = Path(os.environ["FOLDER"])
 # Newest first. Both are accepted while a secret is being rotated.
 SECRETS = [os.environ["NEW_SECRET"], os.environ["OLD_SECRET"]]
-STORE = os.environ["STORE"]
 
 
-def enqueue(delivery: Delivery) -> None:
-    """Stands for a job queue, which is down while a file exists."""
-    if os.path.exists(os.environ["OUTAGE_FILE"]):
-        raise ConnectionError("the queue is down")
+def connect() -> sqlite3.Connection:
+    return sqlite3.connect(FOLDER / "app.db")
+
+
+def is_ordered(trouble: str) -> bool:
+    """The demo orders trouble for the next handler by making a file."""
+    if is_there := (FOLDER / trouble).exists():
+        (FOLDER / trouble).unlink()
+    return is_there
+
+
+def record(delivery: Delivery) -> None:
+    delivery.db.execute("INSERT INTO signatures VALUES (?)", (delivery.id,))
+    if is_ordered("fail-once"):
+        raise ConnectionError("the printer is down")
+    if is_ordered("hang-once"):
+        logging.info("the handler has written its row, and has not returned")
+        threading.Event().wait()
     age = ["new", "old"][delivery.secret_index]
-    logging.info("handler queued %s, signed with the %s secret", delivery.event_type, age)
+    logging.info(
+        "handled %s on attempt %s, with the %s secret", delivery.topic, delivery.attempt, age
+    )
 
 
-@app.post("/hooks/bona-fide")
-@webhook(Webhook(SECRETS, scheme="bona-fide"), store=STORE)
-def bona_fide(delivery: Delivery) -> None:
-    enqueue(delivery)
+with closing(connect()) as database:
+    database.execute("CREATE TABLE IF NOT EXISTS signatures (event TEXT)")
 
-
-@app.post("/hooks/endorsed-sign")
-@webhook(Webhook(SECRETS, scheme="endorsed-sign"), store=STORE)
-def endorsed_sign(delivery: Delivery) -> None:
-    enqueue(delivery)
+app = Flask(__name__)
+# The waits are short so that the demo is.
+inbox = Inbox(FOLDER / "inbox.db", database=connect, retry=[0.1, 0.1], lease=2)
+for scheme in ("bona-fide", "endorsed-sign"):
+    app.post(f"/hooks/{scheme}")(webhook(Webhook(SECRETS, scheme=scheme), inbox))
+    inbox.on(scheme, "*")(record)
+inbox.start()

@@ -1,22 +1,24 @@
 """Sends good and bad deliveries to a Flask and an Express receiver, and shows what becomes of each.
 
-Each receiver's deliveries are signed in the other language. It fails on any unexpected answer.
+Each receiver's deliveries are signed in the other language. It fails on any unexpected outcome.
 """
 
 import json
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import textwrap
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 from pathlib import Path
 
-from hookstamp import Webhook, generate_secret
+from hookstamp import Inbox, Webhook, generate_secret
 from hookstamp.testing import signed_event
-from local_servers import Server, free_port
+from local_servers import Server, free_port, wait_until
 
 HERE = Path(__file__).parent
 NEW_SECRET, OLD_SECRET = generate_secret(), generate_secret()
@@ -59,64 +61,112 @@ def sign_in_node(vendor: Vendor, secret: str, timestamp: int) -> Request:
     return Request(**json.loads(output))
 
 
-def post(server: Server, path: str, request: Request) -> tuple[int, list[str]]:
-    """The status, and the lines that the receiver logged meanwhile."""
-    logged_before = server.log.stat().st_size
-    connection = HTTPConnection("127.0.0.1", server.port, timeout=60)
-    connection.request("POST", path, request.body.encode(), request.headers)
-    status = connection.getresponse().status
-    connection.close()
-    lines = server.log.read_bytes()[logged_before:].decode().splitlines()
-    return status, [line.removeprefix("log: ") for line in lines if line.startswith("log: ")]
+class Receiver:
+    """A running app, and what can be seen of it from outside."""
+
+    def __init__(self, command: list[str], folder: Path) -> None:
+        folder.mkdir()
+        self.folder, port = folder, free_port()
+        environment = {"NEW_SECRET": NEW_SECRET, "OLD_SECRET": OLD_SECRET, "FOLDER": str(folder)}
+        environment |= {"PORT": str(port), "FLASK_RUN_PORT": str(port)}
+        self.server = Server(command, port, folder / "log", environment)
+        self._logged_before = 0
+
+    def post(self, vendor: Vendor, request: Request) -> int:
+        self._logged_before = self.server.log.stat().st_size
+        with closing(HTTPConnection("127.0.0.1", self.server.port, timeout=60)) as connection:
+            path = f"/hooks/{vendor.scheme}"
+            connection.request("POST", path, request.body.encode(), request.headers)
+            return connection.getresponse().status
+
+    def logged(self, text: str) -> str:
+        """Waits for a line with `text` in it, since the last request."""
+
+        def found() -> list[str]:
+            lines = self.server.log.read_bytes()[self._logged_before :].decode().splitlines()
+            return [line.removeprefix("log: ") for line in lines if text in line]
+
+        wait_until(found, f"{text!r} in the log")
+        return found()[0]
+
+    def entries(self) -> int:
+        return sum(Inbox(self.folder / "inbox.db").counts().values())
+
+    def rows(self) -> int:
+        with closing(sqlite3.connect(self.folder / "app.db", timeout=60)) as database:
+            return int(database.execute("SELECT count(*) FROM signatures").fetchone()[0])
 
 
-def show(server: Server, vendor: Vendor, sign: Signer, outage_file: Path) -> None:
-    def send(title: str, request: Request, expected: int, expected_log: str) -> None:
-        status, lines = post(server, f"/hooks/{vendor.scheme}", request)
-        story = next((line for line in lines if expected_log in line), None)
-        if status != expected or story is None:
-            sys.exit(f"{title}: expected {expected} and {expected_log!r}, got {status} and {lines}")
-        heading = f"  {title:<15}{status}  "
-        print(textwrap.fill(story, 100, initial_indent=heading, subsequent_indent=" " * 22))
+def say(title: str, story: str) -> None:
+    print(textwrap.fill(story, 100, initial_indent=f"  {title:<15}", subsequent_indent=" " * 17))
 
-    now = int(time.time())
+
+def expect(what: str, got: int, wanted: int) -> None:
+    if got != wanted:
+        sys.exit(f"{what}: expected {wanted}, got {got}")
+
+
+def show_repeat(receiver: Receiver, vendor: Vendor, request: Request) -> None:
+    entries = receiver.entries()
+    expect("the repeat", receiver.post(vendor, request), vendor.accepted)
+    expect("entries after the repeat", receiver.entries(), entries)
+    say("sent again", f"{vendor.accepted}  the inbox has it already, so no handler runs")
+
+
+def show_deliveries(receiver: Receiver, vendor: Vendor, sign: Signer) -> None:
+    def send(title: str, request: Request, status: int, log: str) -> None:
+        expect(title, receiver.post(vendor, request), status)
+        say(title, f"{status}  {receiver.logged(log)}")
+
+    now, rows = int(time.time()), receiver.rows()
     genuine = sign(vendor, NEW_SECRET, now)
     send("genuine", genuine, vendor.accepted, "new secret")
-    send("duplicate", genuine, vendor.accepted, "duplicate")
+    show_repeat(receiver, vendor, genuine)
     send("rotated", sign(vendor, OLD_SECRET, now), vendor.accepted, "old secret")
 
     tampered = replace(genuine, body=genuine.body.replace(vendor.event_type, "account.deleted"))
     send("tampered", tampered, vendor.rejected, "signature_mismatch")
     send("stale", sign(vendor, NEW_SECRET, now - 3600), vendor.rejected, "timestamp_too_old")
 
-    unlucky = sign(vendor, NEW_SECRET, now)
-    outage_file.touch()
-    send("handler fails", unlucky, 500, "failed in its handler")
-    outage_file.unlink()
-    send("its retry", unlucky, vendor.accepted, "handler queued")
+    (receiver.folder / "fail-once").touch()
+    send("handler fails", sign(vendor, NEW_SECRET, now), vendor.accepted, "Error: the printer")
+    say("its retry", f"     {receiver.logged('attempt 2')}")
+    wait_until(lambda: receiver.rows() == rows + 3, "one row for each of the three events")
+
+
+def show_crash(receiver: Receiver, vendor: Vendor, sign: Signer) -> None:
+    request, rows = sign(vendor, NEW_SECRET, int(time.time())), receiver.rows()
+    (receiver.folder / "hang-once").touch()
+    expect("the event", receiver.post(vendor, request), vendor.accepted)
+    say("saved", f"{vendor.accepted}  {receiver.logged('has not returned')}")
+
+    receiver.server.stop()
+    expect("rows after the kill", receiver.rows() - rows, 0)
+    say("SIGKILL", "     rows for this event: 0")
+
+    receiver.server.start()
+    say("restarted", f"     {receiver.logged('attempt 2')}")
+    wait_until(lambda: receiver.rows() > rows, "the commit")
+    show_repeat(receiver, vendor, request)
+    expect("rows in the end", receiver.rows() - rows, 1)
+    say("in the end", "     rows for this event: 1")
 
 
 def main(folder: Path) -> None:
     flask = [sys.executable, "-m", "flask", "--app", str(HERE / "flask_receiver.py"), "run"]
-    receivers = [
+    apps = [
         ("Flask", flask, "Node", sign_in_node),
         ("Express", ["node", str(HERE / "express_receiver.mjs")], "Python", sign_in_python),
     ]
-    for name, command, language, sign in receivers:
-        port = free_port()
-        environment = {
-            "NEW_SECRET": NEW_SECRET,
-            "OLD_SECRET": OLD_SECRET,
-            "STORE": str(folder / "hooks.db"),
-            "OUTAGE_FILE": str(folder / "outage"),
-            "PORT": str(port),
-            "FLASK_RUN_PORT": str(port),
-        }
-        with Server(command, port, folder / f"{name}.log", environment) as server:
+    for name, command, language, sign in apps:
+        receiver = Receiver(command, folder / name)
+        with receiver.server:
             for vendor in VENDORS:
-                print(f"\n{vendor.name} to {name} on 127.0.0.1:{port}, signed in {language}")
-                show(server, vendor, sign, folder / "outage")
-    print("\nEvery delivery got the right answer. Both receivers have stopped.")
+                print(f"\n{vendor.name} to {name}, signed in {language}")
+                show_deliveries(receiver, vendor, sign)
+            print(f"\n{name} is killed in the middle of a handler")
+            show_crash(receiver, VENDORS[0], sign)
+    print("\nEvery genuine event was written once. Both receivers have stopped.")
 
 
 if __name__ == "__main__":

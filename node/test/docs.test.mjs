@@ -6,10 +6,11 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { Redis } from "ioredis";
+import { Inbox } from "hookstamp";
 import { statusOf, until } from "./servers.mjs";
 import { OTHER_SECRET, SECRET, signed } from "./support.mjs";
 
@@ -66,21 +67,17 @@ test("the package's declarations stand without the parts that are internal", () 
 test("the guide's own test passes", () => node(inRepository("node/examples/express/app.test.mjs")));
 
 test("the guide's receiver copes with a rotation, a repeat and disorder", async (context) => {
-  function start(name) {
-    const child = spawn(process.execPath, [inRepository("node/examples/express", name)], {
-      env: { ...env, PORT: "0", BONA_FIDE_SECRETS: `${OTHER_SECRET} ${SECRET}` },
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    context.after(() => child.kill("SIGKILL"));
-    let output = "";
-    child.stdout.on("data", (data) => {
-      output += data;
-    });
-    return { child, output: () => output };
-  }
-  const [server, worker] = [start("server.mjs"), start("worker.mjs")];
-  await until(() => /port \d+\n/.test(server.output()));
-  const url = `http://127.0.0.1:${/port (\d+)/.exec(server.output())[1]}/hooks/bona-fide`;
+  const server = spawn(process.execPath, [inRepository("node/examples/express/server.mjs")], {
+    env: { ...env, PORT: "0", DATA_DIR: scratch, BONA_FIDE_SECRETS: `${OTHER_SECRET} ${SECRET}` },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  context.after(() => server.kill("SIGKILL"));
+  let output = "";
+  server.stdout.on("data", (data) => {
+    output += data;
+  });
+  await until(() => /port \d+\n/.test(output));
+  const url = `http://127.0.0.1:${/port (\d+)/.exec(output)[1]}/hooks/bona-fide`;
 
   const id = randomUUID();
   function send(status, createdAt, key) {
@@ -92,17 +89,14 @@ test("the guide's receiver copes with a rotation, a repeat and disorder", async 
   assert.equal(await send("ready", "2026-10-13T09:00:00Z"), 204);
   assert.equal(await send("voided", "2026-10-13T15:00:00Z", Buffer.alloc(32, 8)), 400);
 
-  const redis = new Redis(env.REDIS_URL);
-  context.after(() => redis.disconnect());
-  await until(async () => (await redis.zcard(`envelope:${id}`)) === 2);
-  const [latest] = await redis.zrange(`envelope:${id}`, -1, -1);
-  assert.equal(JSON.parse(latest).status, "completed");
-  await until(() => /older secret.*duplicate/s.test(server.output()));
+  const inbox = new Inbox(join(scratch, "inbox.db"));
+  await until(async () => (await inbox.counts()).done === 2);
+  using database = new DatabaseSync(join(scratch, "app.db"), { timeout: 60_000 });
+  assert.equal(database.prepare("SELECT status FROM envelopes").get().status, "completed");
+  await until(() => output.includes("older secret"));
 
-  for (const { child } of [server, worker]) {
-    child.kill("SIGTERM");
-    assert.deepEqual(await once(child, "exit"), [0, null]);
-  }
+  server.kill("SIGTERM");
+  assert.deepEqual(await once(server, "exit"), [0, null]);
 });
 
 test("the Lambda recipe takes each form of event", async (context) => {

@@ -18,7 +18,7 @@ def command(framework, port, apps):
         options = f"--preload --workers 3 --threads 4 --timeout 300 --bind 127.0.0.1:{port}"
         return [*python, "gunicorn", *options.split(), "--pythonpath", apps, "flask_app:app"]
     if framework == "asgi":
-        options = f"--workers 2 --timeout-worker-healthcheck 120 --no-access-log --port {port}"
+        options = f"--workers 2 --timeout-worker-healthcheck 10 --no-access-log --port {port}"
         return [*python, "uvicorn", *options.split(), "--app-dir", apps, "asgi_app:app"]
     return ["node", apps / "express_app.mjs"]
 

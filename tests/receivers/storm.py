@@ -17,8 +17,8 @@ ROUTINGS = [(name,) * 3 for name in FRAMEWORKS] + [FRAMEWORKS, FRAMEWORKS[::-1],
 class Storm:
     """Sends three copies of each event, and retries each copy until it gets a 2xx."""
 
-    def __init__(self, servers, events, journal):
-        self.journal = journal
+    def __init__(self, servers, events, journal, timeout=60):
+        self.journal, self.timeout = journal, timeout
         self.answers = []
         self.deadline = time.monotonic() + PATIENCE_SECONDS
         self.pool = ThreadPoolExecutor(24)
@@ -31,7 +31,7 @@ class Storm:
     def deliver(self, name, server, event):
         pause = 0.02
         while True:
-            status = post(server, event)
+            status = post(server, event, timeout=self.timeout)
             self.answers.append((name, status))
             if status == 204:
                 return self.journal.note("acknowledged", event)

@@ -1,25 +1,13 @@
-import { Queue } from "bullmq";
-import { Redis } from "ioredis";
 import { createApp } from "./app.mjs";
 
-const redis = new Redis(process.env.REDIS_URL);
-const queue = new Queue("bona-fide", {
-  connection: redis,
-  defaultJobOptions: {
-    attempts: 10,
-    backoff: { type: "exponential", delay: 5000 },
-    removeOnComplete: true,
-  },
-});
-
-const app = createApp({
+const { app, inbox } = createApp({
   secrets: process.env.BONA_FIDE_SECRETS?.split(/\s+/).filter(Boolean),
-  enqueue: (id, event) => queue.add(event.type, event, { jobId: id }),
-  store: redis,
+  folder: process.env.DATA_DIR ?? ".",
 });
+await inbox.start();
 
 const server = app.listen(process.env.PORT ?? 3000, process.env.HOST ?? "127.0.0.1", (error) => {
   if (error) throw error;
   console.log(`listening on port ${server.address().port}`);
 });
-process.once("SIGTERM", () => server.close(() => redis.disconnect()));
+process.once("SIGTERM", () => server.close(() => inbox.stop()));

@@ -1,0 +1,3 @@
+import { openInbox } from "./ledger.mjs";
+
+await openInbox().run();
