@@ -86,9 +86,10 @@ def test_maven_install_steps(app):
     steps = install_steps("kotlin.md")
     run(steps["sh"], CHECKOUT)
     (app / "pom.xml").write_text(CONSUMER_POM.format(dependency=steps["xml"]))
-    shutil.copy(EXAMPLES["java"], app)
+    (app / "example").mkdir()
+    shutil.copy(EXAMPLES["java"], app / "example")
 
     plugin = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0"
     run(f"mvn --batch-mode --quiet {plugin}:copy-dependencies", app)
-    output = run("java -cp 'target/dependency/*' JavaExample.java", app)
+    output = run("java -cp 'target/dependency/*' example/JavaExample.java", app)
     assert "Received envelope.completed\nAnswered 204" in output
