@@ -173,6 +173,20 @@ describe("Fetch", () => {
     assert.deepEqual([response.status, await response.text()], [500, "body_not_raw"]);
   });
 
+  test("an endless body is refused, whatever length it declares", async () => {
+    const body = new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(512)) });
+    const headers = { ...signed(EVENT), "content-length": "10" };
+    const source = new Webhook(SECRET, { maxBodyBytes: 1024 });
+    const receive = fetchWebhook(source, ignore, { logger: recordingLogger() });
+    const endless = new Request("https://app.example/", {
+      method: "POST",
+      headers,
+      body,
+      duplex: "half",
+    });
+    assert.equal((await receive(endless)).status, 413);
+  });
+
   test("the handler's own error is passed on", async () => {
     const error = new Error("down");
     const receive = fetchWebhook(wh, () => Promise.reject(error), { logger: recordingLogger() });

@@ -35,6 +35,11 @@ for (const [name, framework] of Object.entries(frameworks)) {
       assert.deepEqual(new Set(await Promise.all(statuses)), new Set([400]));
     });
 
+    test("so is a small one", async (context) => {
+      const { url } = await route(context);
+      assert.equal(await startPost(context, url, { "content-length": 100 }).status, 400);
+    });
+
     test("uploads that pause halfway share a bounded memory", async (context) => {
       const { url } = await route(context);
       const [refusals, sockets] = [[], []];
