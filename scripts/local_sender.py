@@ -23,8 +23,16 @@ class Sender(Server):
         self.database = database
         self.url = f"http://127.0.0.1:{port}"
         command = [str(BINARY), "serve", "--db", database, "--listen", f"127.0.0.1:{port}"]
-        environment = {"XDG_CONFIG_HOME": str(folder), **environment}
+        self.master_key_file = folder / "master.key"
+        if database.startswith("sqlite://"):
+            self.master_key_file = Path(f"{database.removeprefix('sqlite://')}.key")
+        elif "HOOKSTAMP_MASTER_KEY" not in environment:
+            environment["HOOKSTAMP_MASTER_KEY_FILE"] = str(self.master_key_file)
         super().__init__([*command, *options], port, folder / f"sender-{port}.log", environment)
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def create_key(self, tenant: str = "acme", mode: str = "test", *options: str) -> str:
         command = [str(BINARY), "keys", "create", "--db", self.database]

@@ -1,22 +1,22 @@
-// A keep-alive client. It posts one body many times and prints the microseconds that each took.
-// node load.mjs '{"mode", "url", "key", "receiver", "body", "count"}'
+// A keep-alive client. It posts one body many times, with each key in turn, and prints its timings.
+// echo '{"mode", "url", "keys", "receiver", "body", "count", "arrivals"}' | node load.mjs
 
 import { Agent, request } from "node:http";
-import { text } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const CONNECTIONS = 64;
 const WARM_UP = 3000;
 
-const { mode, url, key, receiver, body, count } = JSON.parse(process.argv[2]);
+const { mode, url, keys, receiver, body, count, arrivals } = await json(process.stdin);
 const agent = new Agent({ keepAlive: true });
 const payload = Buffer.from(body);
 const { hostname, port, pathname: path } = new URL(url);
 let sent = 0;
 
-function post() {
+function post(content = payload) {
   const headers = {
-    authorization: `Bearer ${key}`,
+    authorization: `Bearer ${keys[sent % keys.length]}`,
     "content-type": "application/json",
     "webhook-id": `msg_${sent++}`,
   };
@@ -26,7 +26,7 @@ function post() {
       response.resume().on("end", resolve);
     })
       .on("error", reject)
-      .end(payload);
+      .end(content);
   });
 }
 
@@ -38,10 +38,14 @@ async function postAll(total) {
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
 }
 
-/** From the first post until the receiver has them all. Both processes read one monotonic clock. */
-async function untilReceived(total, send) {
+/**
+ * The microseconds for each delivery, from the first post until the receiver has them all. Both
+ * processes read one monotonic clock.
+ */
+async function untilReceived(posts) {
+  const total = Math.round((posts * arrivals) / count);
   const start = process.hrtime.bigint();
-  await send(total);
+  await postAll(posts);
   const response = await new Promise((resolve, reject) => {
     request(`${receiver}/until/${total}`, { agent }, resolve).on("error", reject).end();
   });
@@ -49,18 +53,29 @@ async function untilReceived(total, send) {
 }
 
 const MODES = {
-  fill: () => postAll(count).then(() => []),
   async rate() {
-    await untilReceived(WARM_UP, postAll);
-    return [await untilReceived(count, postAll)];
+    await untilReceived(Math.min(WARM_UP, count));
+    return [await untilReceived(count)];
   },
   async idle() {
     const times = [];
     while (times.length < count) {
       await sleep(20);
-      times.push(await untilReceived(1, post));
+      times.push(await untilReceived(1));
     }
     return times;
+  },
+  /** 100 events a second, whatever the answers. Each holds the time at which it was due to go. */
+  async steady() {
+    const start = Date.now();
+    const posts = [];
+    while (posts.length < count) {
+      const due = start + 10 * posts.length;
+      if (due > Date.now()) await sleep(due - Date.now());
+      posts.push(post(JSON.stringify({ type: "timed", data: due })));
+    }
+    await Promise.all(posts);
+    return [];
   },
 };
 

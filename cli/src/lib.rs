@@ -48,6 +48,7 @@ enum Command {
     Inbox(inbox::Args),
     Serve(hookstamp_sender::ServeArgs),
     Keys(hookstamp_sender::KeysArgs),
+    MasterKey(hookstamp_sender::MasterKeyArgs),
 }
 
 impl Cli {
@@ -64,6 +65,7 @@ impl Cli {
             Command::Inbox(args) => inbox::run(args, output),
             Command::Serve(args) => sender::serve(args),
             Command::Keys(args) => sender::keys(args, output),
+            Command::MasterKey(args) => sender::master_key(args, output),
         };
         result.unwrap_or_else(|failure| output.fail(&failure)).into()
     }

@@ -86,6 +86,12 @@ impl RetryPolicy {
         })
     }
 
+    /// The same policy with a ladder of your own, in seconds, and no time limit.
+    #[must_use]
+    pub fn with_waits(self, waits: &'static [u32]) -> Self {
+        Self { waits, give_up_after: None, ..self }
+    }
+
     /// The name of the scheme.
     pub fn scheme(&self) -> &'static str {
         self.scheme

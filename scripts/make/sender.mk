@@ -11,7 +11,7 @@ sender-dev: venv
 
 LINT += lint-sender
 lint-sender: venv node-modules
-	MYPYPATH=scripts $(VENV)/bin/mypy --strict scripts/local_sender.py bench/sender sender/demo
+	MYPYPATH=scripts $(VENV)/bin/mypy --strict scripts/local_sender.py scripts/sender_*.py bench/sender sender/demo
 	npx tsc -p sender/console
 
 TEST += test-sender
@@ -19,15 +19,24 @@ test-sender: sender-dev
 	cargo test $(SENDER_PACKAGES) --lib
 	$(SENDER_PYTEST) -m "not slow"
 
-# Ten kills, a database outage, two busy servers, and the console in Chromium.
+# Ten kills, a database outage, two busy servers, other tenants' troubles, and the console in Chromium.
 TEST_FULL += test-sender-slow
 test-sender-slow: sender-dev
 	$(SENDER_PYTEST) -m slow
 
-BENCH += bench-sender
-bench-sender: bench-payloads
+SENDER_BENCH := HOOKSTAMP_BINARY=target/release/hookstamp PYTHONPATH=scripts $(PYTHON)
+
+.PHONY: sender-release
+sender-release: venv bench-payloads
 	cargo build --locked --release -p hookstamp-cli
-	HOOKSTAMP_BINARY=target/release/hookstamp PYTHONPATH=scripts python3 bench/sender/run.py
+
+BENCH += bench-sender bench-sender-shapes bench-sender-isolation
+bench-sender: sender-release
+	$(SENDER_BENCH) bench/sender/run.py
+bench-sender-shapes: sender-release
+	$(SENDER_BENCH) bench/sender/shapes.py
+bench-sender-isolation: sender-release
+	$(SENDER_BENCH) bench/sender/isolation.py
 
 # It fails unless the event arrives, so it is a test too.
 TEST_FULL += demo-sender

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::clock;
 use crate::space::{Mode, Space};
+use crate::{clock, id};
+
+/// Up to this size, a body is covered by the limits on connections and attempts. Larger ones are
+/// counted in bytes too, and never hold up small ones.
+pub(crate) const SMALL_BYTES: usize = 16 * 1024;
 
 #[derive(Debug)]
 pub(crate) struct Event {
@@ -27,6 +31,26 @@ pub(crate) enum WireScheme {
     BonaFide,
     Standard,
     EndorsedSign,
+}
+
+impl Event {
+    pub(crate) fn new(
+        space: Space,
+        event_type: String,
+        data: String,
+        correlation_id: String,
+    ) -> Self {
+        Self {
+            id: id::new("evt"),
+            space,
+            event_type,
+            data,
+            created_at: clock::now(),
+            correlation_id,
+            idempotency_key: None,
+            only_endpoint_id: None,
+        }
+    }
 }
 
 impl WireScheme {

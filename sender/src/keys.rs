@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use crate::clock;
 use crate::space::{Mode, Scope, Space};
-use crate::store::{ApiKey, DatabaseArgs, Store};
+use crate::store::{ApiKey, DatabaseArgs, IfNew, Store};
+use crate::{clock, logging};
 
 /// Create, list and revoke the API keys of `hookstamp serve`
 #[derive(Debug, Args)]
@@ -51,12 +51,14 @@ pub struct Printout {
 
 /// Runs `hookstamp keys`.
 pub fn keys(args: KeysArgs) -> Result<Printout> {
+    logging::start(logging::Format::Text);
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let location = args.database.location()?;
-        if !matches!(args.action, Action::Create { .. }) {
-            location.must_exist()?;
-        }
-        let store = Store::open(&location).await?;
+        let if_new = match args.action {
+            Action::Create { .. } => IfNew::Create,
+            Action::List | Action::Revoke { .. } => IfNew::Refuse,
+        };
+        let store = Store::open(&location, if_new).await?;
         let result = run(&store, args.action).await;
         store.close().await;
         result

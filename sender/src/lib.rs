@@ -1,4 +1,4 @@
-//! The webhook delivery service behind `hookstamp serve` and `hookstamp keys`.
+//! The webhook delivery service behind `hookstamp serve`, `keys` and `master-key`.
 //!
 //! The `api` takes events and hands them to `dispatch`, which writes them to the `store`, claims
 //! the deliveries that are due, posts them and records what happened.
@@ -10,10 +10,14 @@ mod clock;
 mod destination;
 mod dispatch;
 mod event;
+mod gates;
 mod id;
 mod keys;
 mod listener;
+mod logging;
+mod master_key;
 mod metrics;
+mod options;
 mod secrets;
 mod serve;
 mod space;
@@ -21,4 +25,6 @@ mod store;
 mod vault;
 
 pub use keys::{KeysArgs, Printout, keys};
-pub use serve::{ServeArgs, serve};
+pub use master_key::{MasterKeyArgs, master_key};
+pub use options::ServeArgs;
+pub use serve::serve;

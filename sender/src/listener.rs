@@ -1,36 +1,62 @@
 //! Accepts HTTP connections, with the limits that `axum::serve` does not have.
+//!
+//! When there are too many, a new one is still accepted. Room is made by closing the oldest of
+//! whoever has most: a tenant, or all who have shown no key.
 
+use std::collections::{BTreeMap, HashMap};
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use axum::Router;
+use hyper::Request;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
-const MAX_CONNECTIONS: usize = 1024;
+use crate::space::Space;
+
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// Also how long an idle connection is kept: longer than the 60 s of common proxies, so that they
 /// never send a request into a connection that is closing.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A request's connection, which it finds among its extensions.
+#[derive(Debug)]
+pub(crate) struct Connection {
+    number: u64,
+    owner: OnceLock<Space>,
+    register: Arc<Mutex<Register>>,
+}
+
+/// The open connections by owner and age. Dropping an entry closes its connection.
+#[derive(Debug, Default)]
+struct Register {
+    owners: HashMap<Option<Space>, BTreeMap<u64, oneshot::Sender<()>>>,
+    count: usize,
+}
+
 /// Serves until `stop` completes and the requests under way have been answered.
-pub(crate) async fn serve(socket: TcpListener, router: Router, stop: impl Future<Output = ()>) {
+pub(crate) async fn serve(
+    socket: TcpListener,
+    router: Router,
+    max_connections: usize,
+    stop: impl Future<Output = ()>,
+) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
-    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let register = Arc::<Mutex<Register>>::default();
     let connections = GracefulShutdown::new();
     let mut stop = pin!(stop);
-    loop {
-        let next = async { (Arc::clone(&slots).acquire_owned().await, socket.accept().await) };
-        let (slot, accepted) = tokio::select! {
-            next = next => next,
+    for number in 0.. {
+        let accepted = tokio::select! {
+            accepted = socket.accept() => accepted,
             () = &mut stop => break,
         };
         let stream =
@@ -42,16 +68,78 @@ pub(crate) async fn serve(socket: TcpListener, router: Router, stop: impl Future
                     continue;
                 }
             };
-        let service = TowerToHyperService::new(router.clone());
-        let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
+        let (keep_open, closed) = oneshot::channel();
+        let connection = Arc::new(Connection {
+            number,
+            owner: OnceLock::new(),
+            register: Arc::clone(&register),
+        });
+        connection.register().admit(number, keep_open, max_connections);
+        let router = TowerToHyperService::new(router.clone());
+        let service = service_fn(move |mut request: Request<_>| {
+            request.extensions_mut().insert(Arc::clone(&connection));
+            router.call(request)
+        });
+        let serving = connections.watch(http.serve_connection(TokioIo::new(stream), service));
         tokio::spawn(async move {
             // A client that hangs up or speaks no HTTP is its own concern.
-            let _ = connection.await;
-            drop(slot);
+            tokio::select! {
+                _ = serving => {}
+                _ = closed => {}
+            }
         });
     }
     drop(socket);
     if timeout(DRAIN_TIMEOUT, connections.shutdown()).await.is_err() {
         tracing::warn!("some requests did not end in time");
+    }
+}
+
+impl Connection {
+    /// A connection counts as the tenant's whose key it showed first.
+    pub(crate) fn showed_key(&self, space: &Space) {
+        if self.owner.get().is_none() && self.owner.set(space.clone()).is_ok() {
+            let mut register = self.register();
+            if let Some(entry) = register.remove(&None, self.number) {
+                register.insert(Some(space.clone()), self.number, entry);
+            }
+        }
+    }
+
+    fn register(&self) -> MutexGuard<'_, Register> {
+        self.register.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.register().remove(&self.owner.get().cloned(), self.number);
+    }
+}
+
+impl Register {
+    fn admit(&mut self, number: u64, entry: oneshot::Sender<()>, max_connections: usize) {
+        if self.count >= max_connections
+            && let Some((owner, held)) = self.owners.iter().max_by_key(|(_, held)| held.len())
+            && let Some(&oldest) = held.keys().next()
+        {
+            self.remove(&owner.clone(), oldest);
+        }
+        self.insert(None, number, entry);
+    }
+
+    fn insert(&mut self, owner: Option<Space>, number: u64, entry: oneshot::Sender<()>) {
+        self.owners.entry(owner).or_default().insert(number, entry);
+        self.count += 1;
+    }
+
+    fn remove(&mut self, owner: &Option<Space>, number: u64) -> Option<oneshot::Sender<()>> {
+        let held = self.owners.get_mut(owner)?;
+        let entry = held.remove(&number)?;
+        self.count -= 1;
+        if held.is_empty() {
+            self.owners.remove(owner);
+        }
+        Some(entry)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::vault::Vault;
+use crate::vault::{Key, Vault};
 
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Secrets {
@@ -25,8 +25,8 @@ impl Secrets {
         Ok(serde_json::from_slice(&vault.unseal(endpoint_id, sealed)?)?)
     }
 
-    pub(crate) fn seal(&self, vault: &Vault, endpoint_id: &str) -> Result<String> {
-        vault.seal(endpoint_id, &Zeroizing::new(serde_json::to_vec(self)?))
+    pub(crate) fn seal(&self, key: &Key, endpoint_id: &str) -> Result<String> {
+        key.seal(endpoint_id, &Zeroizing::new(serde_json::to_vec(self)?))
     }
 
     pub(crate) fn current(&self) -> &str {

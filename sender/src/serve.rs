@@ -1,104 +1,113 @@
 //! `hookstamp serve`: start the parts, and stop them in order.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, value_parser};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
 
-use crate::api::{self, App};
-use crate::destination::Guard;
-use crate::dispatch::{self, Settings};
+use crate::api::{self, App, Monitor};
+use crate::destination::{Client, Guard, Proxy, system_lookup};
+use crate::dispatch::{self, Courier, Ladder};
 use crate::metrics::Metrics;
-use crate::store::{DatabaseArgs, Store};
+use crate::options::ServeArgs;
+use crate::store::{IfNew, Store};
 use crate::vault::Vault;
-use crate::{clock, listener};
+use crate::{clock, listener, logging};
 
 const PRUNE_EVERY: Duration = Duration::from_secs(10 * 60);
-
-/// Run the delivery service: its API, its console and its retries
-#[derive(Debug, Args)]
-pub struct ServeArgs {
-    #[command(flatten)]
-    database: DatabaseArgs,
-    /// The address of the API and the console
-    #[arg(long, value_name = "ADDR", env = "HOOKSTAMP_LISTEN", default_value = "127.0.0.1:8710")]
-    listen: String,
-    /// Also deliver to loopback addresses, over http:// too
-    #[arg(long)]
-    dev: bool,
-    /// With --dev, make the waits between attempts N times shorter
-    #[arg(long, value_name = "N", requires = "dev", value_parser = parse_time_scale)]
-    time_scale: Option<f64>,
-    /// The key that encrypts endpoint secrets; made for a new database [default: the value of
-    /// HOOKSTAMP_MASTER_KEY, else beside a SQLite file, else ~/.config/hookstamp/master.key]
-    #[arg(long, value_name = "FILE")]
-    master_key_file: Option<PathBuf>,
-    /// How long finished events and their attempts are kept
-    #[arg(long, value_name = "DAYS", default_value_t = 30, value_parser = value_parser!(u16).range(1..))]
-    retention_days: u16,
-    /// The largest request to the API, and so the largest event
-    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20, value_parser = value_parser!(u32).range(1024..=30_000_000))]
-    max_request_bytes: u32,
-    /// The most attempts in flight at once
-    #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u16).range(1..))]
-    concurrency: u16,
-    /// The most attempts in flight to one endpoint
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u16).range(1..))]
-    endpoint_concurrency: u16,
-}
+const API_CONNECTIONS: usize = 2048;
+const METRICS_CONNECTIONS: usize = 64;
+/// Idle connections to receivers, the database's, and the like.
+const OTHER_FILES: usize = 1280;
 
 /// Runs `hookstamp serve` until SIGINT or SIGTERM.
 pub fn serve(args: ServeArgs) -> Result<()> {
-    // An embedding program may have set up logging already.
-    let _ = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).try_init();
-    // The usual soft limit, 1,024 or less, is below our own limits on connections.
-    if let Err(error) = rlimit::increase_nofile_limit(1 << 16) {
-        tracing::warn!(%error, "cannot raise the limit on open files");
-    }
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    args.check()?;
+    logging::start(args.log_format);
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    // A name lookup that hangs keeps a thread, and the others must not wait for it.
+    let runtime = runtime
+        .max_blocking_threads(2 * usize::from(args.concurrency) + 512)
+        .enable_all()
+        .build()?;
     let result = runtime.block_on(run(args));
-    // A name lookup that hangs cannot be cancelled, and must not keep the process alive.
+    // Nor can it be cancelled, and it must not keep the process alive.
     runtime.shutdown_background();
     result
 }
 
 async fn run(args: ServeArgs) -> Result<()> {
+    let proxy = args
+        .proxy
+        .as_ref()
+        .map(|url| Proxy::new(&url.0, args.proxy_checks_addresses))
+        .transpose()?;
     let location = args.database.location()?;
-    let store = Store::open(&location).await?;
-    let vault = Arc::new(Vault::open(&store, &location, args.master_key_file.as_deref()).await?);
-    let socket = TcpListener::bind(&args.listen)
-        .await
-        .with_context(|| format!("cannot listen on {} (--listen takes HOST:PORT)", args.listen))?;
+    let store = Store::open(&location, IfNew::Create).await?;
+    let vault = Arc::new(Vault::open(&store, &location, &args.master_key).await?);
+    let socket = listen(&args.listen, "--listen").await?;
     let stop_signal = stop_signal()?;
+    let (concurrency, api_connections) = fit_file_limit(args.concurrency.into());
 
-    let guard = Guard { allow_loopback: args.dev };
-    let metrics = Arc::new(Metrics::default());
-    let settings = Settings {
-        guard,
-        time_scale: args.time_scale.unwrap_or(1.0),
-        concurrency: args.concurrency.into(),
-        endpoint_concurrency: args.endpoint_concurrency.into(),
+    let guard = Guard { allow_loopback: args.dev, networks: args.allow_network.as_slice().into() };
+    let timeout = Duration::from_secs(args.timeout.into());
+    let courier = Courier {
+        client: Client::new(guard.clone(), system_lookup(), proxy, timeout)?,
+        vault: Arc::clone(&vault),
+        guard: guard.clone(),
+        ladder: Ladder {
+            waits: args.retry_waits.map(|it| it.0),
+            time_scale: args.time_scale.unwrap_or(1.0),
+        },
+        timeout,
+        user_agent: args.user_agent,
     };
-    let (dispatcher, mut dispatching) =
-        dispatch::start(store.clone(), Arc::clone(&vault), Arc::clone(&metrics), settings)?;
-    let pruning = tokio::spawn(prune(store.clone(), i64::from(args.retention_days) * clock::DAY));
-    let router = api::router(App {
-        store: store.clone(),
-        vault,
+    let metrics = Arc::new(Metrics::default());
+    let (dispatcher, mut dispatching) = dispatch::start(
+        store.clone(),
+        courier,
+        Arc::clone(&metrics),
+        concurrency,
+        args.endpoint_concurrency.into(),
+    );
+    let monitor = Arc::new(Monitor::new(store.clone(), dispatcher.clone(), Arc::clone(&metrics)));
+    let app = App::new(
+        store.clone(),
+        Arc::clone(&vault),
         guard,
+        dispatcher.clone(),
         metrics,
-        dispatcher: dispatcher.clone(),
-        known_keys: api::KnownKeys::default(),
-        max_request_bytes: args.max_request_bytes as usize,
-    });
+        args.max_request_bytes,
+    );
+
+    let mut chores = JoinSet::new();
+    chores.spawn(prune(store.clone(), i64::from(args.retention_days) * clock::DAY));
+    chores.spawn(clear_deleted(store.clone(), Arc::clone(&app.endpoint_deleted)));
+    chores.spawn(Arc::clone(&monitor).watch_master_key(vault));
+    if let Some(address) = &args.metrics_listen {
+        let socket = listen(address, "--metrics-listen").await?;
+        tracing::info!("metrics are at http://{}/metrics", socket.local_addr()?);
+        let router = Arc::clone(&monitor).router(true);
+        chores.spawn(listener::serve(socket, router, METRICS_CONNECTIONS, std::future::pending()));
+    }
+    let router = api::router(app, monitor.router(args.metrics_listen.is_none()));
 
     tracing::info!("listening on http://{0} (console: http://{0}/console)", socket.local_addr()?);
     if args.dev {
         tracing::warn!(
             "--dev lets anyone with an API key send requests to this machine's loopback"
+        );
+    }
+    for range in &args.allow_network {
+        tracing::warn!("--allow-network lets anyone with an API key send requests to {range}");
+    }
+    if args.proxy_checks_addresses {
+        tracing::warn!(
+            "the proxy now owns the address check: it must refuse names that lead to private addresses"
         );
     }
     let stopping = async {
@@ -107,24 +116,78 @@ async fn run(args: ServeArgs) -> Result<()> {
         dispatcher.stop_claiming().await;
     };
     tokio::select! {
-        () = listener::serve(socket, router, stopping) => {}
+        () = listener::serve(socket, router, api_connections, stopping) => {}
         ended = &mut dispatching => bail!("deliveries stopped unexpectedly: {ended:?}"),
     }
-    pruning.abort();
+    chores.shutdown().await;
     dispatcher.finish().await;
     dispatching.await?;
     store.close().await;
     Ok(())
 }
 
+/// With a longer queue than the usual 128, so that a burst of connections costs nobody a second try.
+async fn listen(address: &str, option: &str) -> Result<TcpListener> {
+    let bind = async {
+        let mut result = Err(std::io::Error::other("it has no address"));
+        for address in lookup_host(address).await? {
+            result = result.or_else(|_| {
+                let socket =
+                    if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+                socket.set_reuseaddr(cfg!(unix))?;
+                socket.bind(address)?;
+                socket.listen(4096)
+            });
+        }
+        result
+    };
+    bind.await.with_context(|| format!("cannot listen on {address} ({option} takes HOST:PORT)"))
+}
+
+/// The attempts and the API connections that the limit on open files leaves room for. Its usual
+/// soft value, 1,024 or less, is raised first.
+fn fit_file_limit(concurrency: usize) -> (usize, usize) {
+    let wanted = concurrency + API_CONNECTIONS + OTHER_FILES;
+    let limit = rlimit::increase_nofile_limit(1 << 17).map_or(1024, |limit| limit as usize);
+    if limit >= wanted {
+        return (concurrency, API_CONNECTIONS);
+    }
+    let [concurrency, connections] =
+        [concurrency, API_CONNECTIONS].map(|it| (it * limit / wanted).max(1));
+    tracing::warn!(
+        concurrency,
+        connections,
+        "only {limit} files may be open, and {wanted} are needed; using lower limits"
+    );
+    (concurrency, connections)
+}
+
 async fn prune(store: Store, retention: i64) {
     loop {
-        match store.prune(clock::now() - retention).await {
+        let pruning = async {
+            store.prune_deleted_endpoints(0).await?;
+            store.prune(clock::now() - retention).await
+        };
+        match pruning.await {
             Ok(0) => {}
             Ok(events) => tracing::info!(events, "pruned old history"),
             Err(error) => tracing::warn!(%error, "cannot prune old history"),
         }
-        tokio::time::sleep(PRUNE_EVERY).await;
+        sleep(PRUNE_EVERY).await;
+    }
+}
+
+/// A deleted endpoint's dead letters would slow its tenant's list until the next pruning.
+async fn clear_deleted(store: Store, endpoint_deleted: Arc<Notify>) {
+    let mut since = clock::now();
+    loop {
+        endpoint_deleted.notified().await;
+        let began = clock::now();
+        if let Err(error) = store.prune_deleted_endpoints(since - clock::SECOND).await {
+            tracing::warn!(%error, "cannot remove the deliveries of a deleted endpoint");
+        }
+        since = began;
+        sleep(Duration::from_secs(1)).await;
     }
 }
 
@@ -148,9 +211,4 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async move {
         interrupt.recv().await;
     })
-}
-
-fn parse_time_scale(text: &str) -> Result<f64, &'static str> {
-    let scale = text.parse().ok().filter(|scale: &f64| scale.is_finite() && *scale >= 1.0);
-    scale.ok_or("it must be a number, 1 or more")
 }

@@ -1,5 +1,7 @@
 //! Who is calling: a tenant in one mode, and what the key allows.
 
+use std::sync::Arc;
+
 use clap::ValueEnum;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -19,8 +21,8 @@ pub(crate) enum Scope {
 }
 
 /// A tenant in one mode. Every endpoint and event belongs to exactly one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Space(String);
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Space(Arc<str>);
 
 impl Mode {
     pub(crate) fn as_str(self) -> &'static str {
@@ -44,11 +46,11 @@ impl Scope {
 
 impl Space {
     pub(crate) fn new(mode: Mode, tenant: &str) -> Self {
-        Self(format!("{}:{tenant}", mode.as_str()))
+        Self(format!("{}:{tenant}", mode.as_str()).into())
     }
 
     pub(crate) fn from_stored(text: String) -> Self {
-        Self(text)
+        Self(text.into())
     }
 
     pub(crate) fn as_str(&self) -> &str {

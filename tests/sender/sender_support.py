@@ -170,6 +170,7 @@ def sql(database, statement):
 
 def wait_until_nothing_is_owed(database, seconds=120):
     def is_empty():
-        return not sql(database, "SELECT 1 FROM deliveries LIMIT 1")
+        owed = "SELECT 1 FROM hookstamp_fan_outs UNION ALL SELECT 1 FROM hookstamp_deliveries"
+        return not sql(database, f"{owed} LIMIT 1")
 
     wait_until(is_empty, "every delivery to end", seconds)

@@ -9,7 +9,7 @@ import pytest
 from local_servers import wait_until
 from sender_support import FAST, OPENAPI, CheckedApi, path_of, run, sql
 
-TABLES = ("settings", "api_keys", "endpoints", "events", "deliveries", "attempts")
+TABLES = ("settings", "api_keys", "endpoints", "events", "deliveries", "attempts", "answers")
 OPERATIONS = [
     (method.upper(), re.sub(r"{\w+}", "none", path), [way["apiKey"] for way in it["security"]])
     for path, operations in OPENAPI["paths"].items()
@@ -85,7 +85,7 @@ def test_tenants_and_modes_never_see_each_other(api, receiver, tenant, mode):
 
 def test_neither_the_database_nor_the_log_holds_a_key_or_a_secret(api, receiver, tmp_path):
     endpoint = api.add_endpoint(receiver.url)
-    rotated = api.call("POST", path_of(endpoint, "/secret/rotate"))
+    rotated = api.call("POST", path_of(endpoint, "/secret/rotate"), None, {"Idempotency-Key": "1"})
     receiver.answer(500, 204)
     api.publish()
     api.attempts(endpoint, 2)
@@ -93,8 +93,8 @@ def test_neither_the_database_nor_the_log_holds_a_key_or_a_secret(api, receiver,
     (key_file,) = tmp_path.rglob("*.key")
     for private in (key_file, *tmp_path.glob("hooks.db*")):
         assert stat.S_IMODE(private.stat().st_mode) == 0o600
-    rows = [sql(api.sender.database, f"SELECT * FROM {table}") for table in TABLES]
-    ((sealed,),) = sql(api.sender.database, "SELECT sealed_secrets FROM endpoints")
+    rows = [sql(api.sender.database, f"SELECT * FROM hookstamp_{table}") for table in TABLES]
+    ((sealed,),) = sql(api.sender.database, "SELECT sealed_secrets FROM hookstamp_endpoints")
     visible = repr([rows, base64.b64decode(sealed)]) + api.sender.log.read_text()
     assert endpoint["id"] in visible
     for secret in (api.key, endpoint["secret"], rotated["secret"], key_file.read_text()):

@@ -1,5 +1,7 @@
 """Endpoints, lists, errors and the operator's routes."""
 
+import re
+
 import pytest
 from local_sender import Api
 from openapi_spec_validator import validate
@@ -29,7 +31,7 @@ def test_an_endpoint_is_created_read_changed_and_deleted(api, receiver):
     assert api.request("GET", path_of(created)).status == 404
     assert api.call("GET", ENDPOINTS)["data"] == []
     api.publish()
-    assert sql(api.sender.database, "SELECT * FROM deliveries") == []
+    assert sql(api.sender.database, "SELECT * FROM hookstamp_deliveries") == []
 
 
 def test_lists_are_paged_newest_first(api, receiver):
@@ -54,7 +56,10 @@ def test_health_is_the_success_rate_of_the_last_day(api, receiver):
     listed = {item["id"]: item["health"] for item in api.call("GET", ENDPOINTS)["data"]}
     assert listed == {endpoint["id"]: 0.25, idle["id"]: None}
 
-    sql(api.sender.database, f"UPDATE endpoint_health SET period_start = period_start - {DAY_MS}")
+    sql(
+        api.sender.database,
+        f"UPDATE hookstamp_endpoint_health SET period_start = period_start - {DAY_MS}",
+    )
     api.publish()
     api.attempts(endpoint, 5)
     assert api.call("GET", path_of(endpoint))["health"] == 1
@@ -80,6 +85,8 @@ def test_bad_requests_get_an_error_that_names_the_cause(api, receiver):
         ("GET", f"{one}/deliveries?limit=0", None, "limit"),
         ("GET", f"{one}/deliveries?limit=many", None, "limit"),
         ("GET", f"{one}/deliveries?cursor=%00", None, "cursor"),
+        ("GET", f"{one}/deliveries?endpointId=ep_1", None, "endpointId"),
+        ("POST", f"{one}/dead-letters/replay", {"since": 0}, "unknown field `since`"),
         ("POST", "/v1/events", {"data": {}}, "missing field `type`"),
         ("POST", "/v1/events", {"type": "a"}, "missing field `data`"),
         ("POST", "/v1/events", {"type": "", "data": {}}, "event type"),
@@ -100,7 +107,16 @@ def test_bad_requests_get_an_error_that_names_the_cause(api, receiver):
     long_key = {"Idempotency-Key": "k" * 256}
     assert api.request("POST", "/v1/events", {"type": "a", "data": 1}, long_key).status == 400
     assert len(api.call("GET", ENDPOINTS)["data"]) == 1
-    assert sql(api.sender.database, "SELECT * FROM events") == []
+    assert sql(api.sender.database, "SELECT * FROM hookstamp_events") == []
+
+
+@on_sqlite
+def test_every_operation_refuses_an_unknown_query_parameter(api):
+    for path, methods in OPENAPI["paths"].items():
+        for method in methods if path.startswith("/v1/") else ():
+            answer = api.request(method.upper(), re.sub(r"{\w+}", "none", path) + "?limt=1")
+            assert answer.status == 400, path
+            assert "`limt`" in answer.json["error"]["message"]
 
 
 def test_a_request_may_be_as_large_as_the_limit_and_no_larger(api, receiver):

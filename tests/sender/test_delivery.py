@@ -1,14 +1,12 @@
 """What arrives at a receiver, checked by the real `standardwebhooks` and by Python's `hmac`."""
 
 import hmac
-import ssl
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from local_servers import free_port, wait_until
-from sender_support import FAST, CheckedApi, Receiver, path_of, seconds, wait_until_nothing_is_owed
+from sender_support import FAST, CheckedApi, path_of, seconds, wait_until_nothing_is_owed
 from standardwebhooks import Webhook, WebhookVerificationError
 
 
@@ -207,26 +205,17 @@ def test_a_hanging_endpoint_holds_up_no_other_and_gets_a_bounded_load(serve, rec
     assert 4 <= sent <= timed_out + 4
 
 
-def test_https_needs_a_trusted_certificate_and_ignores_proxies(serve, receiver, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=receiver"
-    extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
-    command = [*request.split(), *extensions.split(), "-out", certificate, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+def test_https_needs_a_trusted_certificate_and_ignores_proxies(serve, receiver, secure):
+    api = serve(*FAST)
+    endpoint = api.add_endpoint(secure.url)
+    api.publish()
+    assert "certificate" in api.dead_letters(1)[0]["error"]
+    assert secure.requests == []
+    api.sender.stop()
 
-    with Receiver(tls) as secure:
-        api = serve(*FAST)
-        endpoint = api.add_endpoint(secure.url)
-        api.publish()
-        assert "certificate" in api.dead_letters(1)[0]["error"]
-        assert secure.requests == []
-        api.sender.stop()
-
-        proxy = {"HTTPS_PROXY": receiver.url, "NO_PROXY": "", "no_proxy": ""}
-        api = serve(*FAST, SSL_CERT_FILE=str(certificate), **proxy)
-        assert passes(endpoint["secret"], deliver(api, secure))
+    proxy = {"HTTPS_PROXY": receiver.url, "NO_PROXY": "", "no_proxy": ""}
+    api = serve(*FAST, SSL_CERT_FILE=secure.certificate, **proxy)
+    assert passes(endpoint["secret"], deliver(api, secure))
 
 
 def test_an_endpoint_added_under_dev_gets_nothing_without_it(serve, receiver):

@@ -22,8 +22,8 @@ CREATE_KEY = ("keys", "create", "--tenant", "acme", "--mode", "test")
     ],
 )
 def test_a_sqlite_file_can_be_named_in_the_usual_ways(tmp_path, argument, file):
-    assert run(*CREATE_KEY, *argument, cwd=tmp_path).returncode == 0
-    assert len(sql(f"sqlite://{tmp_path / file}", "SELECT * FROM api_keys")) == 1
+    assert f"{file} as a new, empty store" in run(*CREATE_KEY, *argument, cwd=tmp_path).stderr
+    assert len(sql(f"sqlite://{tmp_path / file}", "SELECT * FROM hookstamp_api_keys")) == 1
 
 
 def test_wrong_arguments_are_refused_with_their_cause(tmp_path):
@@ -38,6 +38,13 @@ def test_wrong_arguments_are_refused_with_their_cause(tmp_path):
         (("serve", "--db", f"mysql://{closed}"), "a SQLite file or a postgres:// URL"),
         (("serve", "--db", f"postgres://{closed}"), "Connection refused"),
         (("serve", "--listen", "8710"), "HOST:PORT"),
+        (("serve", "--retry-waits", "5s,,1h"), "such as 5s,5m,2h,1d"),
+        (("serve", "--timeout", "0"), "1 to 300 seconds"),
+        (("serve", "--user-agent", "a\r\nb: c"), "printable ASCII"),
+        (("serve", "--allow-network", "intranet"), "a range such as"),
+        (("serve", "--proxy", f"socks5://{closed}"), "--proxy takes http://"),
+        (("serve", "--proxy-checks-addresses"), "needs --proxy"),
+        (("master-key", "rotate", "--db", "typo.db"), "there is no database"),
         (("keys", "list", "--db", "typo.db"), "there is no database"),
         (("keys", "create", "--tenant", " ", "--mode", "test"), "tenant's name"),
     ]:
@@ -50,10 +57,12 @@ def test_wrong_arguments_are_refused_with_their_cause(tmp_path):
 def test_migrations_run_once_and_a_newer_schema_is_refused(database):
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(lambda _: run(*CREATE_KEY, "--db", database), range(6)))
-    assert [result.stderr for result in results] == [""] * 6
-    assert sql(database, "SELECT version FROM schema_migrations") == [(1,)]
+    assert [result.returncode for result in results] == [0] * 6
+    (notice,) = (result.stderr for result in results if result.stderr)
+    assert "as a new, empty store" in notice
+    assert sql(database, "SELECT version FROM hookstamp_migrations") == [(2,)]
 
-    sql(database, "INSERT INTO schema_migrations VALUES (99, 0)")
+    sql(database, "INSERT INTO hookstamp_migrations VALUES (99, 0)")
     assert "needs a newer hookstamp" in run(*CREATE_KEY, "--db", database).stderr
 
 
@@ -71,8 +80,8 @@ def test_sigterm_lets_an_attempt_end_and_records_it(api, receiver):
     wait_until(lambda: "stopping" in api.sender.log.read_text(), "the server to begin stopping")
     receiver.released.set()
     assert api.sender.process.wait(120) == 0
-    assert len(sql(api.sender.database, "SELECT * FROM attempts")) == 1
-    assert sql(api.sender.database, "SELECT * FROM deliveries") == []
+    assert len(sql(api.sender.database, "SELECT * FROM hookstamp_attempts")) == 1
+    assert sql(api.sender.database, "SELECT * FROM hookstamp_deliveries") == []
 
 
 def test_an_attempt_cut_off_by_sigkill_is_repeated_once_its_claim_lapses(api, receiver):
@@ -82,7 +91,7 @@ def test_an_attempt_cut_off_by_sigkill_is_repeated_once_its_claim_lapses(api, re
     receiver.wait_for(1)
     api.sender.stop()
     receiver.released.set()
-    sql(api.sender.database, "UPDATE deliveries SET due_at = due_at - 20000")
+    sql(api.sender.database, "UPDATE hookstamp_deliveries SET due_at = due_at - 20000")
     api.sender.start()
     assert api.attempts(endpoint, 1)[0]["statusCode"] == 204
     assert [request.json["id"] for request in receiver.requests] == [event_id] * 2
@@ -105,21 +114,22 @@ def test_pruning_spares_what_is_waiting_dead_or_recent(api, receiver, database):
         old = f"evt_{int(new[4:16], 16) - age:012x}{new[16:]}"
         attempt_age = 0 if event_type == "redelivered" else age
         for statement in (
-            f"INSERT INTO events (id, space, type, created_at, correlation_id, data) "
+            f"INSERT INTO hookstamp_events (id, space, type, created_at, correlation_id, data) "
             f"SELECT '{old}', space, type, created_at - {age}, correlation_id, data "
-            f"FROM events WHERE id = '{new}'",
-            f"UPDATE deliveries SET event_id = '{old}' WHERE event_id = '{new}'",
-            f"UPDATE attempts SET event_id = '{old}', created_at = created_at - {attempt_age} "
+            f"FROM hookstamp_events WHERE id = '{new}'",
+            f"UPDATE hookstamp_deliveries SET event_id = '{old}' WHERE event_id = '{new}'",
+            f"UPDATE hookstamp_attempts SET event_id = '{old}', "
+            f"created_at = created_at - {attempt_age} "
             f"WHERE event_id = '{new}'",
-            f"DELETE FROM events WHERE id = '{new}'",
+            f"DELETE FROM hookstamp_events WHERE id = '{new}'",
         ):
             sql(database, statement)
     api.sender.start()
     wait_until(lambda: "pruned old history" in api.sender.log.read_text(), "pruning")
 
-    kept = {event_type for (event_type,) in sql(database, "SELECT type FROM events")}
+    kept = {event_type for (event_type,) in sql(database, "SELECT type FROM hookstamp_events")}
     assert kept == {"recent", "redelivered", "dead", "waiting"}
-    assert len(sql(database, "SELECT * FROM attempts")) == 12
+    assert len(sql(database, "SELECT * FROM hookstamp_attempts")) == 12
     assert [letter["eventType"] for letter in api.dead_letters()] == ["dead"]
     api.call("PATCH", path_of(paused), {"enabled": True})
     assert api.attempts(paused, 1)[0]["eventType"] == "waiting"

@@ -81,7 +81,7 @@ def test_two_servers_share_the_work_and_send_no_attempt_twice(serve, receiver, d
     assert len(accepted) == events
     arrived = sorted((request.path, request.json["id"]) for request in receiver.requests)
     assert arrived == sorted((path, event_id) for path in paths for event_id in accepted)
-    assert sql(database, "SELECT COUNT(*) FROM attempts") == [(len(arrived),)]
+    assert sql(database, "SELECT COUNT(*) FROM hookstamp_attempts") == [(len(arrived),)]
     for api in apis:
         assert b"hookstamp_attempts_succeeded_total 0\n" not in api.request("GET", "/metrics").body
         assert " ERROR " not in api.sender.log.read_text()

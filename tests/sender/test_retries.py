@@ -22,7 +22,7 @@ def skip_wait(api, attempt):
     skipped = int(planned_wait(attempt) * 1000)
     sql(
         api.sender.database,
-        f"UPDATE deliveries SET due_at = 0, started_at = started_at - {skipped}",
+        f"UPDATE hookstamp_deliveries SET due_at = 0, started_at = started_at - {skipped}",
     )
 
 
@@ -101,9 +101,9 @@ def test_time_spent_paused_does_not_count_toward_the_three_days(api, receiver):
     published_when_paused, published_long_before = api.publish(), api.publish()
     week = 7 * DAY_MS
     for statement in (
-        f"UPDATE endpoints SET paused_at = paused_at - {week}",
-        f"UPDATE deliveries SET started_at = started_at - {week}",
-        f"UPDATE deliveries SET started_at = started_at - {3 * DAY_MS} "
+        f"UPDATE hookstamp_endpoints SET paused_at = paused_at - {week}",
+        f"UPDATE hookstamp_deliveries SET started_at = started_at - {week}",
+        f"UPDATE hookstamp_deliveries SET started_at = started_at - {3 * DAY_MS} "
         f"WHERE event_id = '{published_long_before}'",
     ):
         sql(api.sender.database, statement)
@@ -150,7 +150,7 @@ def test_more_dead_letters_than_one_batch_are_all_replayed(api, receiver):
     endpoint = api.add_endpoint(receiver.url, enabled=False)
     for _ in range(501):
         api.publish()
-    sql(api.sender.database, "UPDATE deliveries SET due_at = NULL")
+    sql(api.sender.database, "UPDATE hookstamp_deliveries SET due_at = NULL")
     assert api.call("POST", path_of(endpoint, "/dead-letters/replay")) == {"replayed": 501}
 
 
@@ -183,3 +183,31 @@ def test_a_redelivery_outlives_an_attempt_that_was_in_flight(api, receiver):
     api.call("PATCH", path_of(endpoint), {"enabled": True})
     wait_until_nothing_is_owed(api.sender.database)
     wait_until(lambda: len(receiver.requests) == 2, "the redelivery")
+
+
+def test_after_an_outage_what_is_owed_goes_out_at_once_and_uses_no_rung(serve, receiver, database):
+    api = serve("--dev", "--retry-waits", "1h,1h")
+    endpoint = api.add_endpoint(receiver.url)
+    receiver.answer((429, {"retry-after": "7200"}, b""), 503)
+    api.publish("asked-to-wait")
+    api.attempts(endpoint, 1)
+    owed, refused = {api.publish() for _ in range(60)}, api.publish("refused")
+    before = {attempt["eventId"]: attempt for attempt in api.attempts(endpoint, 62)}
+
+    receiver.respond = lambda request: 500 if request.json["type"] == "refused" else 204
+    first = api.publish()
+    after = {attempt["eventId"]: attempt for attempt in api.attempts(endpoint, 124)[62:]}
+    assert set(after) == {first, refused, *owed}
+    assert after[refused]["nextAttemptAt"] == before[refused]["nextAttemptAt"]
+    assert sql(database, "SELECT attempts FROM hookstamp_deliveries") == [(1,), (1,)]
+
+
+def test_an_event_that_a_healthy_endpoint_refuses_keeps_to_its_ladder(serve, receiver):
+    api = serve("--dev", "--retry-waits", "1h")
+    endpoint = api.add_endpoint(receiver.url)
+    receiver.answer(500, 204)
+    events = []
+    for count in range(1, 5):
+        events.append(api.publish())
+        api.attempts(endpoint, count)
+    assert [request.json["id"] for request in receiver.requests] == events

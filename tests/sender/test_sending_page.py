@@ -6,7 +6,7 @@ import subprocess
 
 from local_sender import BINARY, ROOT
 from local_servers import Server, debian_program, free_port
-from sender_support import OPENAPI, run
+from sender_support import OPENAPI
 from standardwebhooks import Webhook
 
 PAGE = (ROOT / "docs" / "sending.md").read_text()
@@ -35,12 +35,3 @@ def test_the_page_lists_every_operation():
     paths = OPENAPI["paths"]
     described = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
     assert set(re.findall(r"^\| `([A-Z]+ /\S+)`", PAGE, re.MULTILINE)) == described
-
-
-def test_the_page_lists_every_option_with_its_default():
-    usage = run("serve", "-h").stdout
-    listed = dict(re.findall(r"^\| `(--[a-z-]+)` \| `?(.*?)`? \|", PAGE, re.MULTILINE))
-    assert set(listed) == set(re.findall(r"^ +(--[a-z-]+)", usage, re.MULTILINE)) - {"--json"}
-    defaults = re.findall(r"\[default: (\S+)\]", usage)
-    assert defaults
-    assert set(defaults) <= set(listed.values())

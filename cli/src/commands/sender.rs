@@ -1,8 +1,9 @@
-//! `hookstamp serve` and `hookstamp keys`, which the `hookstamp-sender` crate implements.
+//! `hookstamp serve`, `keys` and `master-key`, which the `hookstamp-sender` crate implements.
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
-use hookstamp_sender::{KeysArgs, ServeArgs};
+use hookstamp_sender::{KeysArgs, MasterKeyArgs, Printout, ServeArgs};
 
 use crate::output::{Failure, Output, Result, Status};
 
@@ -16,8 +17,15 @@ pub(crate) fn serve(args: ServeArgs) -> Result<Status> {
 }
 
 pub(crate) fn keys(args: KeysArgs, output: Output) -> Result<Status> {
-    let printout =
-        hookstamp_sender::keys(args).map_err(|error| Failure::argument(format!("{error:#}")))?;
+    print(hookstamp_sender::keys(args), output)
+}
+
+pub(crate) fn master_key(args: MasterKeyArgs, output: Output) -> Result<Status> {
+    print(hookstamp_sender::master_key(args), output)
+}
+
+fn print(result: std::result::Result<Printout, impl Display>, output: Output) -> Result<Status> {
+    let printout = result.map_err(|error| Failure::argument(format!("{error:#}")))?;
     output.print(&printout.json, &printout.text)?;
     Ok(Status::Done)
 }

@@ -1,8 +1,6 @@
 //! Bearer keys and their scopes.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -10,33 +8,25 @@ use axum::http::{StatusCode, header};
 
 use super::Shared;
 use super::reply::ApiError;
+use crate::gates::Pass;
+use crate::listener::Connection;
 use crate::space::{Scope, Space};
 use crate::store::ApiKey;
-
-/// How long a key is trusted before the database is asked again whether it has been revoked.
-const TRUST_FOR: Duration = Duration::from_millis(250);
-
-/// The valid keys in use, by hash, so that publishing does not cost a query for each request.
-#[derive(Debug, Default)]
-pub(crate) struct KnownKeys(Mutex<HashMap<String, (Instant, Arc<ApiKey>)>>);
 
 /// A request with a valid key, of any scope.
 #[derive(Debug)]
 pub(super) struct Caller(pub(super) Arc<ApiKey>);
 
-/// A request whose key has `org:manage`.
+/// A request whose key has `org:manage`, and whose turn it is among its tenant's.
 #[derive(Debug)]
-pub(super) struct Manager(pub(super) Space);
+pub(super) struct Manager {
+    pub(super) space: Space,
+    _turn: Pass,
+}
 
 /// A request whose key has `events:write`.
 #[derive(Debug)]
 pub(super) struct Publisher(pub(super) Space);
-
-impl KnownKeys {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, (Instant, Arc<ApiKey>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Caller {
     fn require(self, scope: Scope) -> Result<Space, ApiError> {
@@ -58,18 +48,14 @@ impl FromRequestParts<Shared> for Caller {
             Some((kind, key)) if kind.eq_ignore_ascii_case("bearer") => ApiKey::hash(key.trim()),
             _ => return Err(refuse("send an API key as `Authorization: Bearer KEY`")),
         };
-        if let Some((read_at, key)) = app.known_keys.lock().get(&hash)
-            && read_at.elapsed() < TRUST_FOR
-        {
-            return Ok(Self(Arc::clone(key)));
-        }
-        let read_at = Instant::now();
-        match app.store.key_by_hash(&hash).await? {
+        match app.known_keys.find(&app.store, hash).await? {
             None => Err(refuse("this API key is unknown; `hookstamp keys create` makes one")),
             Some(key) if key.revoked_at.is_some() => Err(refuse("this API key has been revoked")),
             Some(key) => {
-                let key = Arc::new(key);
-                app.known_keys.lock().insert(hash, (read_at, Arc::clone(&key)));
+                if let Some(connection) = parts.extensions.get::<Arc<Connection>>() {
+                    connection.showed_key(&key.space);
+                }
+                parts.extensions.insert(key.space.clone());
                 Ok(Self(key))
             }
         }
@@ -80,7 +66,8 @@ impl FromRequestParts<Shared> for Manager {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Shared) -> Result<Self, ApiError> {
-        Caller::from_request_parts(parts, app).await?.require(Scope::Manage).map(Self)
+        let space = Caller::from_request_parts(parts, app).await?.require(Scope::Manage)?;
+        Ok(Self { _turn: app.managing.enter(space.clone(), 1).await, space })
     }
 }
 

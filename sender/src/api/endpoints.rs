@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::auth::Manager;
-use super::input::{Ids, Json, check_event_type};
+use super::input::{Ids, Upload, check_event_type};
+use super::once::{Change, Ready};
 use super::paging::ListQuery;
 use super::reply::{self, ApiError, Reply};
 use super::{App, Shared};
@@ -57,35 +58,38 @@ struct View<'a> {
 
 pub(super) async fn create(
     State(app): State<Shared>,
-    Manager(space): Manager,
-    Json(fields): Json<Fields>,
+    Manager { ref space, .. }: Manager,
+    Change(fields, once): Change<Fields>,
 ) -> Reply {
-    let scheme = fields.scheme.unwrap_or_default();
-    let fields = fields.check(&app)?;
-    let (id, secrets) = (id::new("ep"), Secrets::generate()?);
-    let endpoint = Endpoint {
-        url: fields.url.ok_or_else(|| ApiError::invalid("url is required"))?,
-        description: fields.description.unwrap_or_default(),
-        event_types: fields.event_types.unwrap_or_default(),
-        sealed_secrets: secrets.seal(&app.vault, &id)?,
-        created_at: clock::now(),
-        paused_reason: (fields.enabled == Some(false)).then(|| "manual".into()),
-        paused_ms: 0,
-        id,
-        space,
-        scheme,
+    let change = async {
+        let scheme = fields.scheme.unwrap_or_default();
+        let fields = fields.check(&app)?;
+        let endpoint = Endpoint {
+            id: id::new("ep"),
+            space: space.clone(),
+            url: fields.url.ok_or_else(|| ApiError::invalid("url is required"))?,
+            description: fields.description.unwrap_or_default(),
+            event_types: fields.event_types.unwrap_or_default(),
+            scheme,
+            created_at: clock::now(),
+            paused_reason: (fields.enabled == Some(false)).then(|| "manual".into()),
+        };
+        let secrets = Secrets::generate()?;
+        let mut transaction = app.store.write().await?;
+        let sealed = secrets.seal(&app.vault.sealer(&mut transaction).await?, &endpoint.id)?;
+        transaction.create_endpoint(&endpoint, &sealed).await?;
+        let view = View { secret: Some(secrets.current()), ..View::new(&endpoint, None) };
+        Ready::new(transaction, StatusCode::CREATED, &view)
     };
-    app.store.create_endpoint(&endpoint).await?;
-    let view = View { secret: Some(secrets.current()), ..View::new(&endpoint, None) };
-    reply::json(StatusCode::CREATED, &view)
+    once.run(&app, space, change).await
 }
 
 pub(super) async fn list(
     State(app): State<Shared>,
-    Manager(space): Manager,
+    Manager { ref space, .. }: Manager,
     query: ListQuery,
 ) -> Reply {
-    let endpoints = app.store.endpoints(&space, &query.page()).await?;
+    let endpoints = app.store.endpoints(space, &query.page()).await?;
     let ids: Vec<_> = endpoints.iter().map(|endpoint| endpoint.id.as_str()).collect();
     let health = app.store.health(&ids).await?;
     let views: Vec<_> =
@@ -95,70 +99,87 @@ pub(super) async fn list(
 
 pub(super) async fn get(
     State(app): State<Shared>,
-    Manager(space): Manager,
+    Manager { ref space, .. }: Manager,
     Ids([id]): Ids<1>,
 ) -> Reply {
-    let endpoint = find(&app, &space, &id).await?;
-    let health = app.store.health(&[&id]).await?.remove(&id);
-    reply::json(StatusCode::OK, &View::new(&endpoint, health))
+    show(&app, space, &id).await
 }
 
 pub(super) async fn change(
     State(app): State<Shared>,
-    Manager(space): Manager,
+    Manager { ref space, .. }: Manager,
     Ids([id]): Ids<1>,
-    Json(fields): Json<Fields>,
+    upload: Upload,
 ) -> Reply {
-    let endpoint = find(&app, &space, &id).await?;
+    let (fields, _room) = upload.parse::<Fields>()?;
+    let endpoint = find(&app, space, &id).await?;
     if fields.scheme.is_some_and(|scheme| scheme != endpoint.scheme) {
         return Err(ApiError::invalid(
             "scheme cannot change, because a retry must have the same bytes; add another endpoint",
         ));
     }
     app.store.change_endpoint(&id, &fields.check(&app)?).await?;
-    app.dispatcher.wake([endpoint.id]).await;
-    get(State(app), Manager(space), Ids([id])).await
+    app.dispatcher.wake(space, vec![endpoint.id]).await;
+    show(&app, space, &id).await
 }
 
 pub(super) async fn delete(
     State(app): State<Shared>,
-    Manager(space): Manager,
+    Manager { ref space, .. }: Manager,
     Ids([id]): Ids<1>,
 ) -> Reply {
-    app.store.delete_endpoint(&find(&app, &space, &id).await?.id).await?;
+    app.store.delete_endpoint(&find(&app, space, &id).await?.id).await?;
+    app.endpoint_deleted.notify_one();
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
 pub(super) async fn rotate(
     State(app): State<Shared>,
-    Manager(space): Manager,
+    Manager { ref space, .. }: Manager,
     Ids([id]): Ids<1>,
-    Json(rotation): Json<Rotation>,
+    Change(rotation, once): Change<Rotation>,
 ) -> Reply {
-    let endpoint = find(&app, &space, &id).await?;
+    once.run(&app, space, rotate_secret(&app, space, &id, rotation)).await
+}
+
+async fn rotate_secret(
+    app: &App,
+    space: &Space,
+    id: &str,
+    rotation: Rotation,
+) -> Result<Ready, ApiError> {
+    find(app, space, id).await?;
     let overlap = rotation.overlap_seconds.unwrap_or(ROTATION_OVERLAP_SECONDS);
     if !(0..=ROTATION_OVERLAP_SECONDS).contains(&overlap) {
         return Err(ApiError::invalid(format!(
             "overlapSeconds is 0 to {ROTATION_OVERLAP_SECONDS}"
         )));
     }
+    let mut transaction = app.store.write().await?;
+    let key = app.vault.sealer(&mut transaction).await?;
+    let sealed =
+        transaction.lock_endpoint(id).await?.ok_or_else(|| ApiError::not_found("endpoint"))?;
     let now = clock::now();
     let overlap_end = now + overlap * clock::SECOND;
-    let secrets =
-        Secrets::unseal(&app.vault, &id, &endpoint.sealed_secrets)?.rotate(now, overlap_end)?;
+    let secrets = Secrets::unseal(&app.vault, id, &sealed)?.rotate(now, overlap_end)?;
     if secrets.active(now).count() > Secrets::MAX_ACTIVE {
+        transaction.roll_back().await?;
         return Err(ApiError::conflict(format!(
             "{} secrets are signing already; wait for one to expire, or end them with overlapSeconds 0",
             Secrets::MAX_ACTIVE
         )));
     }
-    if !app.store.replace_secrets(&endpoint, &secrets.seal(&app.vault, &id)?).await? {
-        return Err(ApiError::conflict("another request changed the secret at the same moment"));
-    }
+    transaction.replace_secrets(id, &secrets.seal(&key, id)?).await?;
     let expires_at = clock::iso(overlap_end);
     let answer =
         json!({ "id": id, "secret": secrets.current(), "previousSecretExpiresAt": expires_at });
-    reply::json(StatusCode::OK, &answer)
+    Ready::new(transaction, StatusCode::OK, &answer)
+}
+
+async fn show(app: &App, space: &Space, id: &str) -> Reply {
+    let endpoint = find(app, space, id).await?;
+    let health = app.store.health(&[id]).await?.remove(id);
+    reply::json(StatusCode::OK, &View::new(&endpoint, health))
 }
 
 /// The one way from an id in a request to an endpoint, and so where spaces are kept apart.

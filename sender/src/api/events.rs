@@ -10,12 +10,13 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::auth::{Caller, Manager, Publisher};
-use super::input::{Ids, Json, check_event_type, label_header};
+use super::input::{Ids, Upload, check_event_type, label_header};
+use super::once::{self, Change, Nothing, Ready};
 use super::reply::{self, ApiError, Reply};
-use super::{App, CorrelationId, Shared, endpoints};
+use super::{CorrelationId, Shared, endpoints};
+use crate::clock;
 use crate::event::Event;
 use crate::store::Published;
-use crate::{clock, id};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,65 +47,16 @@ pub(super) async fn publish(
     Publisher(space): Publisher,
     Extension(CorrelationId(correlation_id)): Extension<CorrelationId>,
     headers: HeaderMap,
-    Json(NewEvent { event_type, data }): Json<NewEvent>,
+    upload: Upload,
 ) -> Reply {
+    let (NewEvent { event_type, data }, room) = upload.parse()?;
     check_event_type("type", &event_type)?;
-    let event = Event {
-        id: id::new("evt"),
-        data: Box::<str>::from(data).into(),
-        created_at: clock::now(),
-        idempotency_key: label_header(&headers, "idempotency-key")?,
-        only_endpoint_id: None,
-        space,
-        event_type,
-        correlation_id,
-    };
-    accept(&app, event).await
-}
-
-pub(super) async fn ping(
-    State(app): State<Shared>,
-    Manager(space): Manager,
-    Extension(CorrelationId(correlation_id)): Extension<CorrelationId>,
-    Ids([endpoint_id]): Ids<1>,
-) -> Reply {
-    let endpoint = endpoints::find(&app, &space, &endpoint_id).await?;
-    let event = Event {
-        id: id::new("evt"),
-        event_type: "webhook.test".into(),
-        data: json!({ "endpointId": endpoint.id }).to_string(),
-        created_at: clock::now(),
-        idempotency_key: None,
-        only_endpoint_id: Some(endpoint.id),
-        space,
-        correlation_id,
-    };
-    accept(&app, event).await
-}
-
-/// Either scope may redeliver: a publisher could send the event again anyway.
-pub(super) async fn redeliver(
-    State(app): State<Shared>,
-    Caller(key): Caller,
-    Extension(CorrelationId(correlation_id)): Extension<CorrelationId>,
-    Ids([id]): Ids<1>,
-    Json(Redelivery { endpoint_id }): Json<Redelivery>,
-) -> Reply {
-    let event =
-        app.store.event(&key.space, &id).await?.ok_or_else(|| ApiError::not_found("event"))?;
-    if let Some(endpoint_id) = &endpoint_id {
-        endpoints::find(&app, &key.space, endpoint_id).await?;
-    }
-    let endpoint_ids = app.store.redeliver(&event, endpoint_id.as_deref(), &correlation_id).await?;
-    let answer = json!({ "id": id, "endpointIds": endpoint_ids });
-    app.dispatcher.wake(endpoint_ids).await;
-    reply::json(StatusCode::ACCEPTED, &answer)
-}
-
-async fn accept(app: &App, event: Event) -> Reply {
-    let event = Arc::new(event);
-    let outcome =
-        app.dispatcher.publish(Arc::clone(&event)).await.ok_or_else(ApiError::unavailable)?;
+    let event = Arc::new(Event {
+        idempotency_key: label_header(&headers, once::HEADER)?,
+        ..Event::new(space, event_type, Box::<str>::from(data).into(), correlation_id)
+    });
+    let outcome = app.dispatcher.publish(Arc::clone(&event), room).await;
+    let outcome = outcome.ok_or_else(ApiError::unavailable)?;
     let (id, created_at) = match &outcome {
         Published::New => (&event.id, event.created_at),
         Published::Repeat { id, created_at } => (id, *created_at),
@@ -114,7 +66,60 @@ async fn accept(app: &App, event: Event) -> Reply {
             ));
         }
     };
-    let accepted =
-        Accepted { id, event_type: &event.event_type, created_at: clock::iso(created_at) };
-    reply::json(StatusCode::ACCEPTED, &accepted)
+    reply::json(StatusCode::ACCEPTED, &Accepted::new(id, &event.event_type, created_at))
+}
+
+pub(super) async fn ping(
+    State(app): State<Shared>,
+    Manager { ref space, .. }: Manager,
+    Extension(CorrelationId(correlation_id)): Extension<CorrelationId>,
+    Ids([endpoint_id]): Ids<1>,
+    Change(Nothing {}, once): Change<Nothing>,
+) -> Reply {
+    let change = async {
+        let endpoint = endpoints::find(&app, space, &endpoint_id).await?;
+        let data = json!({ "endpointId": endpoint.id }).to_string();
+        let event = Event {
+            only_endpoint_id: Some(endpoint.id.clone()),
+            ..Event::new(space.clone(), "webhook.test".into(), data, correlation_id)
+        };
+        let mut transaction = app.store.write().await?;
+        transaction.publish(&[&event]).await?;
+        let reached =
+            transaction.start_ladders(&event, &[endpoint.id], &event.correlation_id).await?;
+        app.metrics.events.add(1);
+        let accepted = Accepted::new(&event.id, &event.event_type, event.created_at);
+        Ok(Ready::new(transaction, StatusCode::ACCEPTED, &accepted)?.waking(reached))
+    };
+    once.run(&app, space, change).await
+}
+
+/// Either scope may redeliver: a publisher could send the event again anyway.
+pub(super) async fn redeliver(
+    State(app): State<Shared>,
+    Caller(key): Caller,
+    Extension(CorrelationId(correlation_id)): Extension<CorrelationId>,
+    Ids([id]): Ids<1>,
+    Change(Redelivery { endpoint_id }, once): Change<Redelivery>,
+) -> Reply {
+    let space = &key.space;
+    let _turn = app.managing.enter(space.clone(), 1).await;
+    let change = async {
+        let event =
+            app.store.event(space, &id).await?.ok_or_else(|| ApiError::not_found("event"))?;
+        if let Some(endpoint_id) = &endpoint_id {
+            endpoints::find(&app, space, endpoint_id).await?;
+        }
+        let (reached, transaction) =
+            app.store.redeliver(&event, endpoint_id.as_deref(), &correlation_id).await?;
+        let answer = json!({ "id": id, "endpointIds": reached });
+        Ok(Ready::new(transaction, StatusCode::ACCEPTED, &answer)?.waking(reached))
+    };
+    once.run(&app, space, change).await
+}
+
+impl<'a> Accepted<'a> {
+    fn new(id: &'a str, event_type: &'a str, created_at: i64) -> Self {
+        Self { id, event_type, created_at: clock::iso(created_at) }
+    }
 }

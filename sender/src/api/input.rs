@@ -2,40 +2,80 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Shared;
 use super::reply::ApiError;
+use crate::event::SMALL_BYTES;
+use crate::gates::Pass;
 use crate::id;
+use crate::space::Space;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_NAME_BYTES: usize = 255;
 
-/// A JSON object in the body, whatever the content type says. No body counts as `{}`.
+/// The body of a request whose key has been checked.
 #[derive(Debug)]
-pub(super) struct Json<T>(pub(super) T);
+pub(super) struct Upload {
+    pub(super) bytes: Vec<u8>,
+    /// A large body's part of the memory for uploads.
+    room: Vec<Pass>,
+}
 
 /// The ids in the path.
 #[derive(Debug)]
 pub(super) struct Ids<const N: usize>(pub(super) [String; N]);
 
-impl<T: DeserializeOwned> FromRequest<Shared> for Json<T> {
+impl Upload {
+    /// A JSON object, whatever the content type says. No body counts as `{}`.
+    pub(super) fn parse<T: DeserializeOwned>(self) -> Result<(T, Vec<Pass>), ApiError> {
+        Ok((parse(&self.bytes)?, self.room))
+    }
+}
+
+impl FromRequest<Shared> for Upload {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &Shared) -> Result<Self, ApiError> {
-        let reading = timeout(BODY_TIMEOUT, read(request.into_body(), app.max_request_bytes));
-        let body = reading.await.map_err(|_| {
-            let message = format!("the body did not arrive within {} s", BODY_TIMEOUT.as_secs());
-            ApiError::new(StatusCode::REQUEST_TIMEOUT, "request_timeout", message)
-        })??;
-        parse(&body).map(Self)
+        let space = request.extensions().get::<Space>().cloned();
+        let space = space.ok_or_else(|| anyhow::anyhow!("a body was read before its key"))?;
+        let (mut body, limit) = (request.into_body(), app.max_request_bytes);
+        let mut upload = Self { bytes: Vec::new(), room: Vec::new() };
+        let mut deadline = Instant::now() + BODY_TIMEOUT;
+        loop {
+            let at_least = body.size_hint().lower().saturating_add(upload.bytes.len() as u64);
+            if at_least > limit as u64 {
+                break;
+            }
+            if at_least > SMALL_BYTES as u64 && upload.room.is_empty() {
+                let size = body.size_hint().exact().map_or(limit as u32, |_| at_least as u32);
+                upload.room.push(app.tenant_uploads.enter(space.clone(), size).await);
+                upload.room.push(app.uploads.enter((), size).await);
+                upload.bytes.reserve_exact(size as usize - upload.bytes.len());
+                deadline = Instant::now() + BODY_TIMEOUT;
+            }
+            let frame = timeout_at(deadline, body.frame()).await.map_err(|_| {
+                let message =
+                    format!("the body did not arrive within {} s", BODY_TIMEOUT.as_secs());
+                ApiError::new(StatusCode::REQUEST_TIMEOUT, "request_timeout", message)
+            })?;
+            let Some(frame) = frame else { return Ok(upload) };
+            let frame = frame
+                .map_err(|error| ApiError::invalid(format!("cannot read the body: {error}")))?;
+            upload.bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+        }
+        // A client that is still sending would see a reset connection in place of the answer.
+        let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+        tokio::spawn(timeout(DISCARD_TIMEOUT, discard));
+        let message = format!("the body is larger than {limit} bytes (see --max-request-bytes)");
+        Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", message))
     }
 }
 
@@ -47,23 +87,6 @@ impl<const N: usize> FromRequestParts<Shared> for Ids<N> {
         let ids = path.map(|Path(ids)| ids).filter(|ids| ids.iter().all(|it| id::is_plausible(it)));
         ids.and_then(|ids| ids.try_into().ok()).map(Self).ok_or_else(|| ApiError::not_found("id"))
     }
-}
-
-async fn read(mut body: Body, limit: usize) -> Result<Vec<u8>, ApiError> {
-    let mut bytes = Vec::new();
-    while bytes.len() as u64 + body.size_hint().lower() <= limit as u64 {
-        let Some(frame) = body.frame().await else { return Ok(bytes) };
-        let frame =
-            frame.map_err(|error| ApiError::invalid(format!("cannot read the body: {error}")))?;
-        bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-    }
-    // A client that is still sending would see a reset connection in place of the answer.
-    tokio::spawn(timeout(
-        DISCARD_TIMEOUT,
-        async move { while let Some(Ok(_)) = body.frame().await {} },
-    ));
-    let message = format!("the body is larger than {limit} bytes (see --max-request-bytes)");
-    Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", message))
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {

@@ -6,41 +6,56 @@ mod deliveries;
 mod endpoints;
 mod events;
 mod input;
+mod known_keys;
+mod monitor;
+mod once;
 mod paging;
 mod reply;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
-use axum::response::IntoResponse;
 use axum::routing::{get, post};
-use serde_json::json;
+use tokio::sync::Notify;
 
 use crate::destination::Guard;
 use crate::dispatch::Dispatcher;
+use crate::gates::Gates;
 use crate::id;
 use crate::metrics::Metrics;
+use crate::space::Space;
 use crate::store::Store;
 use crate::vault::Vault;
 
 use auth::Caller;
-pub(crate) use auth::KnownKeys;
+use known_keys::KnownKeys;
+pub(crate) use monitor::Monitor;
 use reply::{ApiError, Reply};
 
 const CORRELATION_HEADER: &str = "x-correlation-id";
+/// The bytes of large bodies that may be in memory, of one tenant and of all.
+const TENANT_UPLOAD_BYTES: u32 = 4 << 20;
+const UPLOAD_BYTES: u32 = 24 << 20;
+/// Fewer than the connections that serve them, so that a tenant cannot have them all.
+const MANAGING_AT_ONCE: u32 = 2;
 
 #[derive(Debug)]
 pub(crate) struct App {
-    pub(crate) store: Store,
-    pub(crate) vault: Arc<Vault>,
-    pub(crate) guard: Guard,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) dispatcher: Dispatcher,
-    pub(crate) known_keys: KnownKeys,
-    pub(crate) max_request_bytes: usize,
+    store: Store,
+    vault: Arc<Vault>,
+    guard: Guard,
+    dispatcher: Dispatcher,
+    metrics: Arc<Metrics>,
+    max_request_bytes: usize,
+    known_keys: KnownKeys,
+    tenant_uploads: Gates<Space>,
+    uploads: Gates<()>,
+    managing: Gates<Space>,
+    idempotency_keys: Gates<(Space, String)>,
+    pub(crate) endpoint_deleted: Arc<Notify>,
 }
 
 type Shared = Arc<App>;
@@ -49,24 +64,53 @@ type Shared = Arc<App>;
 #[derive(Clone, Debug)]
 struct CorrelationId(String);
 
-pub(crate) fn router(app: App) -> Router {
+impl App {
+    pub(crate) fn new(
+        store: Store,
+        vault: Arc<Vault>,
+        guard: Guard,
+        dispatcher: Dispatcher,
+        metrics: Arc<Metrics>,
+        max_request_bytes: u32,
+    ) -> Self {
+        Self {
+            store,
+            vault,
+            guard,
+            dispatcher,
+            metrics,
+            max_request_bytes: max_request_bytes as usize,
+            known_keys: KnownKeys::default(),
+            tenant_uploads: Gates::new(TENANT_UPLOAD_BYTES),
+            uploads: Gates::new(UPLOAD_BYTES.max(2 * max_request_bytes)),
+            managing: Gates::new(MANAGING_AT_ONCE),
+            idempotency_keys: Gates::new(1),
+            endpoint_deleted: Arc::default(),
+        }
+    }
+}
+
+pub(crate) fn router(app: App, monitoring: Router) -> Router {
     let endpoint = get(endpoints::get).patch(endpoints::change).delete(endpoints::delete);
     Router::new()
-        .route("/v1/webhook-endpoints", get(endpoints::list).post(endpoints::create))
+        .route("/v1/webhook-endpoints", post(endpoints::create))
         .route("/v1/webhook-endpoints/{id}", endpoint)
         .route("/v1/webhook-endpoints/{id}/secret/rotate", post(endpoints::rotate))
         .route("/v1/webhook-endpoints/{id}/test", post(events::ping))
-        .route("/v1/webhook-endpoints/{id}/deliveries", get(deliveries::attempts))
         .route("/v1/webhook-endpoints/{id}/deliveries/{attempt}", get(deliveries::attempt))
         .route("/v1/webhook-endpoints/{id}/dead-letters/replay", post(deliveries::replay_all))
         .route("/v1/events", post(events::publish))
         .route("/v1/events/{id}/redeliver", post(events::redeliver))
-        .route("/v1/dead-letters", get(deliveries::dead_letters))
         .route("/v1/dead-letters/{id}/replay", post(deliveries::replay_one))
         .route("/v1/key", get(describe_key))
-        .route("/healthz", get(healthz))
-        .route("/metrics", get(metrics))
+        // This covers the routes above it. The lists check their own parameters.
+        .route_layer(middleware::from_fn(paging::refuse_query))
+        .route("/v1/webhook-endpoints", get(endpoints::list))
+        .route("/v1/webhook-endpoints/{id}/deliveries", get(deliveries::attempts))
+        .route("/v1/dead-letters", get(deliveries::dead_letters))
         .merge(assets::router())
+        .with_state(Arc::new(app))
+        .merge(monitoring)
         .fallback(async || {
             ApiError::new(StatusCode::NOT_FOUND, "not_found", "no such path; see /openapi.json")
         })
@@ -75,7 +119,6 @@ pub(crate) fn router(app: App) -> Router {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message)
         })
         .layer(middleware::from_fn(correlate))
-        .with_state(Arc::new(app))
 }
 
 async fn correlate(mut request: Request, next: Next) -> Reply {
@@ -90,13 +133,4 @@ async fn correlate(mut request: Request, next: Next) -> Reply {
 
 async fn describe_key(Caller(key): Caller) -> Reply {
     reply::json(StatusCode::OK, &key.describe())
-}
-
-async fn healthz(State(app): State<Shared>) -> Reply {
-    app.store.ping().await?;
-    reply::json(StatusCode::OK, &json!({ "status": "ok" }))
-}
-
-async fn metrics(State(app): State<Shared>) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], app.metrics.to_string())
 }

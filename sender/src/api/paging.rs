@@ -1,8 +1,9 @@
 //! Lists, which run from newest to oldest and are paged by a cursor.
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::middleware::Next;
 use serde::{Deserialize, Serialize};
 
 use super::Shared;
@@ -15,9 +16,10 @@ const MAX_LIMIT: usize = 250;
 /// Sorts after every id, in any collation.
 const NEWEST: &str = "x";
 
+/// Unknown parameters are refused: a list with a misspelt filter would come back whole.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct ListQuery {
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct ListQuery<const BY_ENDPOINT: bool = false> {
     limit: Option<usize>,
     cursor: Option<String>,
     pub(super) endpoint_id: Option<String>,
@@ -31,7 +33,7 @@ struct List<'a, T> {
     next_cursor: Option<&'a str>,
 }
 
-impl ListQuery {
+impl<const BY_ENDPOINT: bool> ListQuery<BY_ENDPOINT> {
     /// Asks for one more than the limit, to learn whether there is another page.
     pub(super) fn page(&self) -> Page {
         let before = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()).unwrap_or(NEWEST);
@@ -50,7 +52,7 @@ impl ListQuery {
     }
 }
 
-impl FromRequestParts<Shared> for ListQuery {
+impl<const BY_ENDPOINT: bool> FromRequestParts<Shared> for ListQuery<BY_ENDPOINT> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, ApiError> {
@@ -58,6 +60,9 @@ impl FromRequestParts<Shared> for ListQuery {
         let query: Self =
             serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
                 .map_err(|error| ApiError::invalid(error.to_string()))?;
+        if query.endpoint_id.is_some() && !BY_ENDPOINT {
+            return Err(ApiError::invalid("endpointId narrows only the list of dead letters"));
+        }
         if query.limit == Some(0) {
             return Err(ApiError::invalid("limit must be 1 or more"));
         }
@@ -66,4 +71,15 @@ impl FromRequestParts<Shared> for ListQuery {
         }
         Ok(query)
     }
+}
+
+/// For the routes that are not lists.
+pub(super) async fn refuse_query(request: Request, next: Next) -> Reply {
+    let query = request.uri().query().unwrap_or("");
+    if let Some((name, _)) = url::form_urlencoded::parse(query.as_bytes()).next() {
+        return Err(ApiError::invalid(format!(
+            "unknown query parameter `{name}`; this request takes none"
+        )));
+    }
+    Ok(next.run(request).await)
 }

@@ -60,6 +60,10 @@ impl From<sqlx::Error> for ApiError {
 
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
+        let error = match error.downcast::<sqlx::Error>() {
+            Ok(in_database) => return in_database.into(),
+            Err(error) => error,
+        };
         tracing::error!("a request failed: {error:#}");
         let message = "the request failed; the server's log has the cause";
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", message)

@@ -1,29 +1,61 @@
 //! Addresses other than loopback are only classified here; nothing connects to them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
+use hyper::Request;
 use tokio::net::TcpListener;
 
+use super::client::{Lookup, Resolver};
 use super::*;
-use crate::dispatch::http_client;
 
-const STRICT: Guard = Guard { allow_loopback: false };
-const DEV: Guard = Guard { allow_loopback: true };
+fn strict() -> Guard {
+    Guard::default()
+}
 
-struct FakeResolver(&'static [&'static str]);
+fn dev() -> Guard {
+    Guard { allow_loopback: true, ..strict() }
+}
 
-impl Resolve for FakeResolver {
-    fn resolve(&self, _: Name) -> Resolving {
-        let addresses = self.0.iter().map(|text| SocketAddr::new(text.parse().unwrap(), 0));
-        Box::pin(async move { Ok(Box::new(addresses) as Addrs) })
-    }
+fn allowing(ranges: &str) -> Guard {
+    Guard { networks: ranges.split(',').map(|it| parse_network(it).unwrap()).collect(), ..strict() }
+}
+
+fn answering(answer: &'static [&'static str]) -> Lookup {
+    Arc::new(move |_| Box::pin(async { Ok(answer.iter().map(|it| it.parse().unwrap()).collect()) }))
 }
 
 async fn resolve(guard: Guard, name: &str, answer: &'static [&'static str]) -> Vec<String> {
-    let resolver = GuardedResolver { guard, resolver: FakeResolver(answer) };
-    let addresses = resolver.resolve(name.parse().unwrap()).await;
-    addresses.into_iter().flatten().map(|address| address.ip().to_string()).collect()
+    let addresses = Resolver { guard, lookup: answering(answer) }.resolve(name.into()).await;
+    addresses.into_iter().flatten().map(|address| address.to_string()).collect()
+}
+
+#[tokio::test]
+async fn a_named_range_opens_that_range_alone_and_only_over_https() {
+    let guard = allowing("10.1.0.0/16, fd12::/16,192.168.0.7");
+    let opened =
+        "https://10.1.2.3/ https://[::ffff:10.1.2.3]/ https://[fd12::1]/ https://192.168.0.7/";
+    for url in opened.split_whitespace() {
+        assert!(guard.check_url(url).is_ok(), "{url}");
+    }
+    for url in
+        "http://10.1.2.3/ https://10.2.0.1/ https://192.168.0.8/ https://localhost/".split(' ')
+    {
+        assert!(guard.check_url(url).is_err(), "{url}");
+    }
+    let mixed = &["10.1.0.1", "10.2.0.1", "127.0.0.1"];
+    assert_eq!(resolve(guard.clone(), "hooks.example", mixed).await, ["10.1.0.1"]);
+    assert!(resolve(guard, "app.localhost", mixed).await.is_empty());
+    assert_eq!(parse_network("10.1.2.3/8").unwrap_err(), "that range starts at 10.0.0.0/8");
+}
+
+#[test]
+fn a_wide_range_does_not_open_a_metadata_address() {
+    let everything = allowing("0.0.0.0/0,::/0");
+    for text in ["169.254.169.254", "64:ff9b::169.254.169.254", "fd00:ec2::254", "168.63.129.16"] {
+        assert!(!everything.names(text.parse().unwrap()), "{text}");
+    }
+    assert!(allowing("169.254.7.0/24").names("169.254.7.7".parse().unwrap()));
 }
 
 #[test]
@@ -53,12 +85,12 @@ fn urls_are_checked_however_their_address_is_spelled() {
     let never = "http://hooks.example/ http://11.0.0.1/ https://10.0.0.1/ https://0xa9fea9fe/ \
         https://[fd00::1]/ http://0.0.0.0/ https://user:password@hooks.example/ ftp://127.0.0.1/ \
         file:///hooks hooks.example/a http://localhost.example/";
-    for (urls, strict, dev) in
+    for (urls, by_default, in_development) in
         [(always, true, true), (dev_only, false, true), (never, false, false)]
     {
         for url in urls.split_whitespace() {
-            assert_eq!(STRICT.check_url(url).is_ok(), strict, "{url}");
-            assert_eq!(DEV.check_url(url).is_ok(), dev, "{url}");
+            assert_eq!(strict().check_url(url).is_ok(), by_default, "{url}");
+            assert_eq!(dev().check_url(url).is_ok(), in_development, "{url}");
         }
     }
 }
@@ -66,10 +98,10 @@ fn urls_are_checked_however_their_address_is_spelled() {
 #[tokio::test]
 async fn only_allowed_addresses_leave_the_resolver() {
     let mixed = &["10.0.0.1", "11.0.0.1", "127.0.0.1"];
-    assert_eq!(resolve(STRICT, "hooks.example", mixed).await, ["11.0.0.1"]);
-    assert_eq!(resolve(DEV, "hooks.example", mixed).await, ["11.0.0.1", "127.0.0.1"]);
-    assert_eq!(resolve(DEV, "app.localhost", mixed).await, ["127.0.0.1"]);
-    assert!(resolve(DEV, "hooks.example", &["10.0.0.1"]).await.is_empty());
+    assert_eq!(resolve(strict(), "hooks.example", mixed).await, ["11.0.0.1"]);
+    assert_eq!(resolve(dev(), "hooks.example", mixed).await, ["11.0.0.1", "127.0.0.1"]);
+    assert_eq!(resolve(dev(), "app.localhost", mixed).await, ["127.0.0.1"]);
+    assert!(resolve(dev(), "hooks.example", &["10.0.0.1"]).await.is_empty());
 }
 
 #[tokio::test]
@@ -83,13 +115,16 @@ async fn the_client_does_not_connect_to_a_name_that_resolves_to_loopback() {
             counter.fetch_add(1, Ordering::SeqCst);
         }
     });
-    let post = |guard| http_client(guard, FakeResolver(&["127.0.0.1"])).unwrap().post(&url).send();
+    let post = async |guard| {
+        let client = Client::new(guard, answering(&["127.0.0.1"]), None, Duration::from_secs(60));
+        client.unwrap().send(Request::post(&url).body(String::new()).unwrap()).await
+    };
 
-    let refusal = anyhow::Error::from(post(STRICT).await.unwrap_err());
+    let refusal = anyhow::Error::from(post(strict()).await.unwrap_err());
     assert_eq!(refusal.root_cause().to_string(), "hooks.example has no public address");
     assert_eq!(connections.load(Ordering::SeqCst), 0);
 
     // The same request does reach the listener, which hangs up, once loopback is allowed.
-    post(DEV).await.unwrap_err();
+    post(dev()).await.unwrap_err();
     assert_eq!(connections.load(Ordering::SeqCst), 1);
 }

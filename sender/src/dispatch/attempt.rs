@@ -1,104 +1,144 @@
-//! One attempt: sign, post, read the answer and decide what follows.
+//! One attempt: sign, post and read the answer.
 
-use std::sync::Arc;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use hookstamp::{Attempt, Message, Options, RetryDecision, RetryPolicy, Scheme, Signer};
-use reqwest::dns::Resolve;
-use reqwest::header::RETRY_AFTER;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, redirect};
+use futures_util::FutureExt;
+use hookstamp::{Message, Options, Scheme, Signer};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::header::{ACCEPT, RETRY_AFTER};
+use hyper::{Request, Response, Uri};
 use tokio::time::{Instant, timeout_at};
 
+use super::Ladder;
+use super::schedule::Pace;
 use crate::clock::{self, SECOND};
-use crate::destination::{Guard, GuardedResolver};
+use crate::destination::{Client, Guard};
 use crate::event::Event;
 use crate::id;
 use crate::secrets::Secrets;
-use crate::store::{Claim, Endpoint, Finished, Next, Report};
+use crate::store::{Delivery, Finished, Next, Report, Route};
 use crate::vault::Vault;
 
-const TIMEOUT: Duration = Duration::from_secs(RetryPolicy::TIMEOUT_SECONDS as u64);
 /// How much of an answer's body is read, and how much of its headers is kept.
 const MAX_RESPONSE_BYTES: usize = 4096;
-/// Under the 5 s after which Node and uvicorn close an idle connection.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
-
-/// A client that goes only where `guard` allows: no proxy and no redirect can take it elsewhere.
-pub(crate) fn http_client(guard: Guard, resolver: impl Resolve + 'static) -> Result<Client> {
-    // This fails only if a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder()
-        .dns_resolver(GuardedResolver { guard, resolver })
-        .no_proxy()
-        .redirect(redirect::Policy::none())
-        .pool_idle_timeout(IDLE_TIMEOUT)
-        .build()
-        .context("cannot set up HTTPS; are the system's CA certificates installed?")
-}
+/// A body that trickles in must not keep a slot.
+const BODY_TIMEOUT: Duration = Duration::from_secs(2);
+const WAIT_FOR_MASTER_KEY: i64 = 30 * SECOND;
+const TOO_MANY_REQUESTS: u16 = 429;
 
 #[derive(Debug)]
-pub(super) struct Courier {
-    pub(super) client: Client,
-    pub(super) vault: Arc<Vault>,
-    pub(super) guard: Guard,
-    pub(super) time_scale: f64,
+pub(crate) struct Courier {
+    pub(crate) client: Client,
+    pub(crate) vault: Arc<Vault>,
+    pub(crate) guard: Guard,
+    pub(crate) ladder: Ladder,
+    pub(crate) timeout: Duration,
+    /// In place of every scheme's own.
+    pub(crate) user_agent: Option<String>,
 }
 
 /// An endpoint, with what its attempts of one round have in common worked out once.
 #[derive(Debug)]
 pub(super) struct Target {
-    endpoint: Endpoint,
-    prepared: Result<(url::Url, Signer), String>,
+    route: Route,
+    prepared: OnceLock<Result<(Uri, Signer), Failure>>,
+}
+
+/// Why an attempt got no answer.
+#[derive(Clone, Debug)]
+enum Failure {
+    TimedOut,
+    /// This server's fault, so the ladder does not pay for it.
+    NoMasterKey(String),
+    Other(String),
+}
+
+impl Target {
+    pub(super) fn new(route: Route) -> Self {
+        Self { route, prepared: OnceLock::new() }
+    }
 }
 
 impl Courier {
-    pub(super) fn target(&self, endpoint: Endpoint) -> Target {
-        let signer = || -> Result<Signer> {
-            let secrets = Secrets::unseal(&self.vault, &endpoint.id, &endpoint.sealed_secrets)?;
-            let scheme = Scheme::named(endpoint.scheme.name())?;
-            Ok(Signer::with_options(&scheme, secrets.active(clock::now()), &Options::default())?)
-        };
-        // Checked again because the URL may have been registered under --dev.
-        let prepared = self
-            .guard
-            .check_url(&endpoint.url)
-            .and_then(|url| Ok((url, signer().map_err(|error| error.to_string())?)));
-        Target { endpoint, prepared }
-    }
-
     pub(super) async fn attempt(
         &self,
         target: &Target,
         event: Arc<Event>,
-        claim: Claim,
-    ) -> Finished {
+        delivery: Delivery,
+    ) -> (Finished, Pace) {
         let (id, began_at, began) = (id::new("att"), clock::now(), Instant::now());
         let mut report = Report {
-            attempt: claim.attempts + 1,
-            correlation_id: claim.correlation_id.clone(),
-            url: target.endpoint.url.clone(),
+            attempt: delivery.attempts + 1,
+            correlation_id: delivery.correlation_id.clone(),
+            url: target.route.url.clone(),
             ..Report::default()
         };
-        let request = self.request(target, &event, began_at, &mut report);
-        drop(event);
-        let mut retry_after = None;
-        match send(request, began + TIMEOUT).await {
-            Ok(response) => {
-                let header = response.headers().get(RETRY_AFTER);
-                retry_after = header.and_then(|value| value.to_str().ok()).map(str::to_owned);
-                read(response, began + TIMEOUT, &mut report).await;
-            }
-            Err(error) => report.error = Some(error),
-        }
+        let exchange = self.exchange(target, event, began_at, &mut report);
+        let result = AssertUnwindSafe(exchange).catch_unwind().await.unwrap_or_else(|_| {
+            Err(Failure::Other("the attempt failed in the server, whose log has the cause".into()))
+        });
         report.duration_ms = began.elapsed().as_millis() as u64;
 
-        let next = self.decide(&target.endpoint, &claim, &report, retry_after.as_deref());
-        if let Next::Retry { due_at, .. } = next {
+        let (now, status) = (clock::now(), report.status_code);
+        let next = match &result {
+            Err(Failure::NoMasterKey(_)) => Next::Wait { due_at: now + WAIT_FOR_MASTER_KEY },
+            Err(_) => self.ladder.next(&target.route, &delivery, None, None, now),
+            Ok(asked) => self.ladder.next(&target.route, &delivery, status, asked.as_deref(), now),
+        };
+        if let Next::Retry { due_at, .. } | Next::Wait { due_at } = next {
             report.next_attempt_at = Some(clock::iso(due_at));
         }
-        Finished { id, claim, began_at, report, next }
+        let pace = match &result {
+            Err(Failure::TimedOut) => Pace::TimedOut,
+            _ if next == Next::Delivered => Pace::Succeeded,
+            _ if report.is_unavailable() || status == Some(TOO_MANY_REQUESTS) => Pace::Overloaded,
+            _ => Pace::Refused,
+        };
+        if let Err(failure) = result {
+            report.error = Some(match failure {
+                Failure::TimedOut => {
+                    format!("timeout: no answer within {} s", self.timeout.as_secs())
+                }
+                Failure::NoMasterKey(why) | Failure::Other(why) => why,
+            });
+        }
+        (Finished { id, delivery, began_at, report, next }, pace)
+    }
+
+    /// Fills in the report, and returns the answer's `Retry-After`.
+    async fn exchange(
+        &self,
+        target: &Target,
+        event: Arc<Event>,
+        now: i64,
+        report: &mut Report,
+    ) -> Result<Option<String>, Failure> {
+        let deadline = Instant::now() + self.timeout;
+        let request = self.request(target, &event, now, report)?;
+        drop(event);
+        let sent = timeout_at(deadline, self.client.send(request)).await;
+        let response = sent.map_err(|_| Failure::TimedOut)?.map_err(|error| {
+            let stage = if error.is_connect() { "cannot connect" } else { "no valid answer" };
+            Failure::Other(format!("{stage}: {}", anyhow::Error::from(error).root_cause()))
+        })?;
+        let header = response.headers().get(RETRY_AFTER);
+        let retry_after = header.and_then(|value| value.to_str().ok()).map(str::to_owned);
+        read(response, deadline.min(Instant::now() + BODY_TIMEOUT), report).await;
+        Ok(retry_after)
+    }
+
+    fn prepare(&self, route: &Route) -> Result<(Uri, Signer), Failure> {
+        // Checked again because the URL may have been registered under other options.
+        let url = self.guard.check_url(&route.url).map_err(Failure::Other)?;
+        let secrets = Secrets::unseal(&self.vault, &route.id, &route.sealed_secrets)
+            .map_err(|error| Failure::NoMasterKey(error.to_string()))?;
+        let scheme = Scheme::named(route.scheme.name()).map_err(other)?;
+        let signer =
+            Signer::with_options(&scheme, secrets.active(clock::now()), &Options::default());
+        Ok((url.as_str().parse().map_err(other)?, signer.map_err(other)?))
     }
 
     fn request(
@@ -107,77 +147,34 @@ impl Courier {
         event: &Event,
         now: i64,
         report: &mut Report,
-    ) -> Result<RequestBuilder, String> {
-        let (url, signer) = target.prepared.as_ref().map_err(String::clone)?;
-        let body = target.endpoint.scheme.body(event);
+    ) -> Result<Request<String>, Failure> {
+        let prepared = target.prepared.get_or_init(|| self.prepare(&target.route));
+        let (uri, signer) = prepared.as_ref().map_err(Failure::clone)?;
+        let scheme = target.route.scheme;
+        let body = scheme.body(event);
         let message =
             Message { id: Some(&event.id), ..Message::new(body.as_bytes(), now / SECOND) };
-        let mut headers = signer.sign_headers(&message).map_err(|error| error.to_string())?;
+        let mut headers = signer.sign_headers(&message).map_err(other)?;
         headers.extend([
             ("content-type".into(), "application/json".into()),
-            ("user-agent".into(), target.endpoint.scheme.user_agent().into()),
+            ("user-agent".into(), self.user_agent.as_deref().unwrap_or(scheme.user_agent()).into()),
             ("x-correlation-id".into(), report.correlation_id.clone()),
         ]);
-        let request = self.client.post(url.clone()).body(body);
+        // Some firewalls turn away a request that has no `Accept`.
+        let request = Request::post(uri).header(ACCEPT, "*/*");
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         report.request_headers = headers;
-        Ok(request)
-    }
-
-    fn decide(
-        &self,
-        endpoint: &Endpoint,
-        claim: &Claim,
-        report: &Report,
-        retry_after: Option<&str>,
-    ) -> Next {
-        if report.status_code == Some(StatusCode::GONE.as_u16()) {
-            return Next::Pause;
-        }
-        let now = clock::now();
-        let attempt = Attempt {
-            attempts: report.attempt,
-            status: report.status_code.map(i64::from),
-            retry_after,
-            started_at: (claim.started_at + endpoint.paused_ms) / SECOND,
-            now: now / SECOND,
-        };
-        match RetryPolicy::named(endpoint.scheme.name()).and_then(|policy| policy.decide(&attempt))
-        {
-            Ok(RetryDecision::Delivered) => Next::Delivered,
-            Ok(RetryDecision::Retry { at }) => {
-                let wait = (at - attempt.now) * SECOND;
-                let shortened = (wait as f64 / self.time_scale) as i64;
-                // The time that --time-scale skips counts toward the ladder's limit.
-                let started_at = claim.started_at - (wait - shortened);
-                Next::Retry { due_at: now + shortened, started_at }
-            }
-            Ok(RetryDecision::GiveUp) => Next::DeadLetter,
-            Err(error) => {
-                tracing::error!(event = claim.event_id, %error, "cannot schedule a retry");
-                Next::DeadLetter
-            }
-        }
+        request.body(body).map_err(other)
     }
 }
 
-async fn send(
-    request: Result<RequestBuilder, String>,
-    deadline: Instant,
-) -> Result<Response, String> {
-    match timeout_at(deadline, request?.send()).await {
-        Ok(Ok(response)) => Ok(response),
-        Ok(Err(error)) => {
-            let stage = if error.is_connect() { "cannot connect" } else { "no valid answer" };
-            Err(format!("{stage}: {}", anyhow::Error::from(error).root_cause()))
-        }
-        Err(_) => Err(format!("timeout: no answer within {} s", TIMEOUT.as_secs())),
-    }
+fn other(error: impl ToString) -> Failure {
+    Failure::Other(error.to_string())
 }
 
 /// The status alone decides the attempt; the rest is kept for the log, as far as it comes.
-async fn read(mut response: Response, deadline: Instant, report: &mut Report) {
+async fn read(mut response: Response<Incoming>, deadline: Instant, report: &mut Report) {
     let status = response.status();
     report.status_code = Some(status.as_u16());
     report.error = match status.as_u16() {
@@ -199,18 +196,55 @@ async fn read(mut response: Response, deadline: Instant, report: &mut Report) {
 
     let mut body = Vec::new();
     let whole = loop {
-        match timeout_at(deadline, response.chunk()).await {
-            Ok(Ok(None)) => break true,
-            Ok(Ok(Some(chunk))) => {
+        match timeout_at(deadline, response.frame()).await {
+            Ok(None) => break true,
+            Ok(Some(Ok(frame))) => {
+                let chunk = frame.into_data().unwrap_or_default();
                 let room = MAX_RESPONSE_BYTES - body.len();
                 body.extend_from_slice(&chunk[..chunk.len().min(room)]);
                 if chunk.len() > room {
                     break false;
                 }
             }
-            Ok(Err(_)) | Err(_) => break false,
+            Ok(Some(Err(_))) | Err(_) => break false,
         }
     };
     report.response_body = String::from_utf8_lossy(&body).into_owned();
     report.response_truncated = !whole || header_bytes > MAX_RESPONSE_BYTES;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::event::WireScheme;
+    use crate::space::{Mode, Space};
+    use crate::vault::Key;
+
+    #[tokio::test]
+    async fn a_panic_is_one_failed_attempt() {
+        let (key, timeout) = (Key::for_test(1), Duration::from_secs(60));
+        let route = Route {
+            id: "ep_1".into(),
+            space: Space::new(Mode::Test, "acme"),
+            url: "https://hooks.example/".into(),
+            scheme: WireScheme::Standard,
+            sealed_secrets: Secrets::generate().unwrap().seal(&key, "ep_1").unwrap(),
+            paused_at: None,
+            paused_ms: 0,
+            standing: Default::default(),
+        };
+        let courier = Courier {
+            client: Client::new(Guard::default(), Arc::new(|_| panic!("in the resolver")), None, timeout).unwrap(),
+            vault: Arc::new(Vault::for_test(key)),
+            guard: Guard::default(),
+            ladder: Ladder { waits: None, time_scale: 1.0 },
+            timeout,
+            user_agent: None,
+        };
+        let event = Event::new(route.space.clone(), "a".into(), "1".into(), "req_1".into());
+        let delivery = Delivery::new(&route, &event.id, "req_1", event.created_at, 1);
+        let (finished, _) = courier.attempt(&Target::new(route), Arc::new(event), delivery).await;
+        assert!(finished.report.error.unwrap().contains("failed in the server"));
+        assert!(matches!(finished.next, Next::Retry { .. }));
+    }
 }

@@ -1,42 +1,38 @@
 //! Moves events from the API to the disk, and deliveries from the disk to their endpoints.
+//!
+//! The `pump` runs one `round` after another. The `intake` and the `schedule` decide whose work goes
+//! into each, and `scan` finds the work that nobody announced.
 
 mod attempt;
+mod intake;
+mod ladder;
 mod pump;
+mod round;
+mod scan;
 mod schedule;
+mod turns;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use crate::clock;
-use crate::destination::{Guard, SystemResolver};
 use crate::event::Event;
+use crate::gates::Pass;
 use crate::metrics::Metrics;
-use crate::store::{Published, Store};
-use crate::vault::Vault;
+use crate::space::Space;
+use crate::store::{DueEndpoint, Published, Store};
 
-use attempt::Courier;
-pub(crate) use attempt::http_client;
+pub(crate) use attempt::Courier;
+use intake::Arrival;
+pub(crate) use ladder::Ladder;
 use pump::Pump;
 use schedule::Schedule;
 
-/// How often the database is searched for work that this server was not told about: other
-/// servers' events, lapsed claims and retries from long ago.
-const SCAN_EVERY: Duration = Duration::from_millis(250);
-/// Deliveries due sooner than this get a timer; later ones are left for a scan to find.
+/// Retries due sooner than this get a timer; later ones are left for a scan to find.
 const TIMER_HORIZON: i64 = 2 * clock::SECOND;
-const INBOX_SIZE: usize = 1024;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) guard: Guard,
-    pub(crate) time_scale: f64,
-    pub(crate) concurrency: usize,
-    pub(crate) endpoint_concurrency: usize,
-}
+const INBOX_SIZE: usize = 4096;
 
 /// The API's handle on the running dispatcher.
 #[derive(Clone, Debug)]
@@ -44,38 +40,49 @@ pub(crate) struct Dispatcher(mpsc::Sender<Command>);
 
 #[derive(Debug)]
 enum Command {
-    Publish(Arc<Event>, oneshot::Sender<Published>),
-    Due(Vec<(String, i64)>),
+    Publish(Arrival),
+    CheckHealth(oneshot::Sender<()>),
+    Wake(Space, Vec<String>),
+    /// The sender is dropped once the endpoints are in the schedule.
+    Found(Vec<DueEndpoint>, oneshot::Sender<()>),
+    FanningOut(Vec<Space>),
     StopClaiming,
     Finish,
 }
 
 pub(crate) fn start(
     store: Store,
-    vault: Arc<Vault>,
+    courier: Courier,
     metrics: Arc<Metrics>,
-    settings: Settings,
-) -> Result<(Dispatcher, JoinHandle<()>)> {
-    let Settings { guard, time_scale, concurrency, endpoint_concurrency } = settings;
-    let courier = Courier { client: http_client(guard, SystemResolver)?, vault, guard, time_scale };
+    concurrency: usize,
+    endpoint_concurrency: usize,
+) -> (Dispatcher, JoinHandle<()>) {
     let schedule = Schedule::new(concurrency, endpoint_concurrency);
     let (commands, inbox) = mpsc::channel(INBOX_SIZE);
     let dispatcher = Dispatcher(commands);
-    tokio::spawn(dispatcher.clone().scan(store.clone()));
-    Ok((dispatcher, tokio::spawn(Pump::new(store, courier, schedule, metrics, inbox).run())))
+    tokio::spawn(scan::follow_retries(dispatcher.clone(), store.clone()));
+    tokio::spawn(scan::sweep(dispatcher.clone(), store.clone(), Arc::clone(&metrics)));
+    (dispatcher, tokio::spawn(Pump::new(store, courier, schedule, metrics, inbox).run()))
 }
 
 impl Dispatcher {
     /// Returns once the event is on disk, or `None` if that cannot be confirmed.
-    pub(crate) async fn publish(&self, event: Arc<Event>) -> Option<Published> {
+    pub(crate) async fn publish(&self, event: Arc<Event>, room: Vec<Pass>) -> Option<Published> {
         let (reply, outcome) = oneshot::channel();
-        self.send(Command::Publish(event, reply)).await;
+        self.send(Command::Publish(Arrival { event, reply, _room: room })).await;
         outcome.await.ok()
     }
 
+    /// Whether a round can write to the disk now. Checks that come together share one.
+    pub(crate) async fn can_store(&self) -> bool {
+        let (reply, outcome) = oneshot::channel();
+        self.send(Command::CheckHealth(reply)).await;
+        outcome.await.is_ok()
+    }
+
     /// Says that these endpoints have deliveries due now.
-    pub(crate) async fn wake(&self, endpoint_ids: impl IntoIterator<Item = String>) {
-        self.send(Command::Due(endpoint_ids.into_iter().map(|id| (id, 0)).collect())).await;
+    pub(crate) async fn wake(&self, space: &Space, endpoint_ids: Vec<String>) {
+        self.send(Command::Wake(space.clone(), endpoint_ids)).await;
     }
 
     /// Starts no more attempts. Events are still accepted.
@@ -88,25 +95,12 @@ impl Dispatcher {
         self.send(Command::Finish).await;
     }
 
+    fn is_running(&self) -> bool {
+        !self.0.is_closed()
+    }
+
     async fn send(&self, command: Command) {
         // Once the dispatcher has ended, a publisher learns it from the dropped reply.
         let _ = self.0.send(command).await;
-    }
-
-    async fn scan(self, store: Store) {
-        while !self.0.is_closed() {
-            let began = Instant::now();
-            let mut pause = SCAN_EVERY;
-            match store.due_endpoints(clock::now() + TIMER_HORIZON).await {
-                Ok(due) if due.is_empty() => {}
-                Ok(due) => self.send(Command::Due(due)).await,
-                Err(error) => {
-                    tracing::warn!(%error, "cannot search for due deliveries");
-                    pause *= 8;
-                }
-            }
-            // With very many endpoints a scan is slow, and must not take all of the database's time.
-            tokio::time::sleep((began.elapsed() * 10).clamp(pause, Duration::from_secs(5))).await;
-        }
     }
 }

@@ -1,28 +1,29 @@
 //! The dispatcher's loop. Each round is one transaction that stores the events that have arrived,
 //! records the attempts that have ended and claims the next ones. Whatever comes in meanwhile
-//! forms the next round, so batches grow with the load and an idle server adds no delay.
+//! forms the next round, so batches grow with the load and an idle server adds no delay. Each part
+//! of a round has a limit, so that a round stays short whatever is waiting.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hookstamp::RetryPolicy;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
 
 use super::attempt::{Courier, Target};
-use super::schedule::Schedule;
+use super::intake::{Arrival, Intake};
+use super::round::{Committed, Round, add_fan_out};
+use super::schedule::{Pace, Schedule, Slot};
+use super::turns::Turns;
 use super::{Command, TIMER_HORIZON};
 use crate::clock;
-use crate::event::Event;
 use crate::metrics::Metrics;
-use crate::store::{Claim, Finished, Next, Published, Queue, Store};
+use crate::store::{Delivery, Finished, Next, Published, Store};
 
-/// After this long, a claim's server is taken to have died and the delivery is due again.
-const CLAIM_LENGTH: i64 = 2 * RetryPolicy::TIMEOUT_SECONDS as i64 * clock::SECOND;
-const MAX_ROUND_EVENTS: usize = 256;
-const MAX_ROUND_BYTES: usize = 2 << 20;
+/// How long a claim outlasts the timeout. After that its server is taken to have died.
+const CLAIM_MARGIN: i64 = 10 * clock::SECOND;
+const ROUND_RECORDS: usize = 512;
 /// A connection that has gone silent must not stop deliveries for good.
 const ROUND_TIMEOUT: Duration = Duration::from_secs(30);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
@@ -42,14 +43,13 @@ pub(super) struct Pump {
     metrics: Arc<Metrics>,
     inbox: mpsc::Receiver<Command>,
     phase: Phase,
-    attempts: JoinSet<Finished>,
-    /// The next round's work.
-    events: Vec<Arc<Event>>,
-    replies: Vec<oneshot::Sender<Published>>,
+    attempts: JoinSet<(Slot, Finished, Pace)>,
+    /// The work that waits for a round.
+    intake: Intake,
+    fan_outs: Turns<()>,
     finished: Vec<Finished>,
+    health_checks: Vec<oneshot::Sender<()>>,
 }
-
-type Job = (Arc<Target>, Arc<Event>, Claim);
 
 impl Pump {
     pub(super) fn new(
@@ -67,9 +67,10 @@ impl Pump {
             inbox,
             phase: Phase::Running,
             attempts: JoinSet::new(),
-            events: Vec::new(),
-            replies: Vec::new(),
+            intake: Intake::default(),
+            fan_outs: Turns::default(),
             finished: Vec::new(),
+            health_checks: Vec::new(),
         }
     }
 
@@ -77,8 +78,7 @@ impl Pump {
         loop {
             self.gather();
             self.metrics.in_flight.set(self.schedule.in_flight() as u64);
-            let can_claim = self.phase == Phase::Running && self.schedule.has_work();
-            if can_claim || !self.events.is_empty() || !self.finished.is_empty() {
+            if self.has_work() {
                 self.round().await;
             } else if self.phase == Phase::Finishing && self.attempts.is_empty() {
                 return;
@@ -86,6 +86,14 @@ impl Pump {
                 self.wait().await;
             }
         }
+    }
+
+    fn has_work(&self) -> bool {
+        let can_start = self.schedule.has_work() || self.fan_outs.tenants() > 0;
+        self.phase == Phase::Running && can_start
+            || !(self.intake.is_empty()
+                && self.finished.is_empty()
+                && self.health_checks.is_empty())
     }
 
     async fn wait(&mut self) {
@@ -102,124 +110,142 @@ impl Pump {
     /// Takes in what has arrived, without waiting.
     fn gather(&mut self) {
         self.collect_ended();
-        while self.events.len() < MAX_ROUND_EVENTS
-            && self.events.iter().map(|event| event.data.len()).sum::<usize>() < MAX_ROUND_BYTES
-            && let Ok(command) = self.inbox.try_recv()
-        {
-            self.accept(command);
+        for _ in 0..self.inbox.len() {
+            if !self.intake.is_full()
+                && let Ok(command) = self.inbox.try_recv()
+            {
+                self.accept(command);
+            }
         }
-        self.schedule.fire_timers(clock::now());
+        self.schedule.tick(clock::now());
     }
 
     fn accept(&mut self, command: Command) {
+        let now = clock::now();
         match command {
-            Command::Publish(event, reply) => {
-                self.events.push(event);
-                self.replies.push(reply);
+            Command::Publish(arrival) => self.intake.push(arrival),
+            Command::CheckHealth(reply) => self.health_checks.push(reply),
+            Command::Wake(space, ids) => {
+                for id in ids {
+                    self.schedule.published(&id, &space, false, 0, now);
+                    self.schedule.wake(&id, now);
+                }
             }
-            Command::Due(due) => due.into_iter().for_each(|(id, at)| self.schedule.wake_at(at, id)),
+            Command::Found(endpoints, _taken) => {
+                endpoints
+                    .iter()
+                    .for_each(|it| self.schedule.found(&it.id, &it.space, it.is_down, now));
+            }
+            Command::FanningOut(spaces) => {
+                spaces.iter().for_each(|space| add_fan_out(&mut self.fan_outs, space));
+            }
             Command::StopClaiming => self.phase = Phase::NotClaiming,
             Command::Finish => self.phase = Phase::Finishing,
         }
     }
 
+    /// An attempt keeps its slot until a round has room to record it, which bounds what waits here.
     fn collect_ended(&mut self) {
-        while let Some(ended) = self.attempts.try_join_next() {
+        while self.finished.len() < ROUND_RECORDS
+            && let Some(ended) = self.attempts.try_join_next()
+        {
             self.collect(ended);
         }
     }
 
-    fn collect(&mut self, ended: Result<Finished, JoinError>) {
-        let attempt = ended.expect("an attempt reports its failures and never panics");
-        self.schedule.ended(&attempt.claim.endpoint_id);
+    fn collect(&mut self, ended: Result<(Slot, Finished, Pace), JoinError>) {
+        let (slot, attempt, pace) = ended.expect("an attempt catches its own panic");
+        self.schedule.ended(slot, Some(pace), clock::now());
         self.finished.push(attempt);
     }
 
     async fn round(&mut self) {
-        let result = timeout(ROUND_TIMEOUT, self.transact()).await;
-        self.events.clear();
+        let (arrivals, mut claimed) = (self.intake.take(), Vec::new());
+        let result = timeout(ROUND_TIMEOUT, self.transact(&arrivals, &mut claimed)).await;
         match result.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into()))) {
-            Ok((outcomes, jobs)) => {
-                jobs.into_iter().for_each(|job| self.start(job));
-                for (reply, outcome) in self.replies.drain(..).zip(outcomes) {
+            Ok((outcomes, committed)) => {
+                self.start(claimed, committed);
+                std::mem::take(&mut self.finished).into_iter().for_each(|it| self.recorded(it));
+                for (arrival, outcome) in arrivals.into_iter().zip(outcomes) {
                     self.metrics.events.add(matches!(outcome, Published::New).into());
                     // The event stands even if its publisher has hung up.
-                    let _ = reply.send(outcome);
+                    let _ = arrival.reply.send(outcome);
                 }
-                std::mem::take(&mut self.finished).into_iter().for_each(|it| self.recorded(it));
+                for reply in self.health_checks.drain(..) {
+                    let _ = reply.send(());
+                }
             }
             Err(error) => {
                 tracing::error!(%error, "cannot write to the database");
                 self.metrics.database_errors.add(1);
-                self.replies.clear();
+                let now = clock::now();
+                drop(arrivals);
+                self.health_checks.clear();
+                claimed.into_iter().for_each(|(slot, _)| self.schedule.ended(slot, None, now));
                 // Results are offered again while their claims hold. After that the attempts are
                 // repeated, which loses nothing.
-                let oldest = clock::now() - CLAIM_LENGTH;
-                self.finished.retain(|attempt| attempt.began_at > oldest);
+                self.finished.retain(|attempt| attempt.delivery.due_at > Some(now));
                 sleep(PAUSE_AFTER_ERROR).await;
             }
         }
     }
 
-    async fn transact(&mut self) -> sqlx::Result<(Vec<Published>, Vec<Job>)> {
-        let mut queue = self.store.queue().await?;
-        let (outcomes, endpoint_ids) = queue.publish(&self.events).await?;
-        endpoint_ids.into_iter().for_each(|id| self.schedule.wake(id));
+    async fn transact(
+        &mut self,
+        arrivals: &[Arrival],
+        claimed: &mut Vec<(Slot, Delivery)>,
+    ) -> sqlx::Result<(Vec<Published>, Committed)> {
+        let is_running = self.phase == Phase::Running;
+        let mut round = Round::new(self.store.round().await?);
+        let events: Vec<_> = arrivals.iter().map(|arrival| &arrival.event).collect();
+        let outcomes = round.publish(&events, &mut self.fan_outs).await?;
+        if is_running {
+            round.fan_out(&mut self.fan_outs).await?;
+        }
         // The last round's attempts have had time to end, and their slots need not sit out this one.
         self.collect_ended();
-        queue.record(&self.finished).await?;
-        let jobs =
-            if self.phase == Phase::Running { self.claim(&mut queue).await? } else { Vec::new() };
-        queue.count(&self.finished).await?;
-        queue.commit().await?;
-        Ok((outcomes, jobs))
-    }
-
-    async fn claim(&mut self, queue: &mut Queue) -> sqlx::Result<Vec<Job>> {
-        let room = self.schedule.take();
-        let endpoint_ids: Vec<_> = room.keys().map(String::as_str).collect();
-        let mut claimed = Vec::new();
-        for endpoint in queue.enabled_endpoints(&endpoint_ids).await? {
-            let (limit, now) = (room[&endpoint.id], clock::now());
-            let claims = queue.claim(&endpoint.id, limit, now, now + CLAIM_LENGTH).await?;
-            if claims.len() == limit {
-                self.schedule.wake(endpoint.id.clone());
-            }
-            if !claims.is_empty() {
-                let target = Arc::new(self.courier.target(endpoint));
-                claimed.extend(claims.into_iter().map(|claim| (Arc::clone(&target), claim)));
-            }
+        round.record(&self.finished, &mut self.schedule).await?;
+        if is_running {
+            let claim_length = self.courier.timeout.as_millis() as i64 + CLAIM_MARGIN;
+            round.claim(&mut self.schedule, claim_length, claimed).await?;
         }
+        Ok((outcomes, round.commit(claimed, &self.finished, !self.health_checks.is_empty()).await?))
+    }
 
-        let mut events: HashMap<_, _> =
-            self.events.iter().map(|event| (event.id.clone(), Arc::clone(event))).collect();
-        let ids = claimed.iter().map(|(_, claim)| claim.event_id.as_str());
-        let on_disk: BTreeSet<_> = ids.filter(|id| !events.contains_key(*id)).collect();
-        for event in queue.events(&Vec::from_iter(on_disk)).await? {
-            events.insert(event.id.clone(), Arc::new(event));
+    fn start(&mut self, claimed: Vec<(Slot, Delivery)>, Committed { routes, events }: Committed) {
+        let targets: HashMap<_, _> =
+            routes.into_iter().map(|(id, route)| (id, Arc::new(Target::new(route)))).collect();
+        for (slot, delivery) in claimed {
+            let Some(event) = events.get(&delivery.event_id).cloned() else {
+                tracing::error!(
+                    event = delivery.event_id,
+                    "a delivery's event is not in the database"
+                );
+                self.schedule.ended(slot, None, clock::now());
+                continue;
+            };
+            let (courier, metrics) = (Arc::clone(&self.courier), Arc::clone(&self.metrics));
+            let target = Arc::clone(&targets[&delivery.endpoint_id]);
+            self.attempts.spawn(async move {
+                let published_at = event.created_at;
+                let (finished, pace) = courier.attempt(&target, event, delivery).await;
+                if pace == Pace::Succeeded {
+                    metrics.delivery_delay.observe((clock::now() - published_at).max(0) as u64);
+                }
+                (slot, finished, pace)
+            });
         }
-        let job = |(target, claim): (_, Claim)| {
-            let event = events.get(&claim.event_id).ok_or(sqlx::Error::RowNotFound)?;
-            Ok((target, Arc::clone(event), claim))
-        };
-        claimed.into_iter().map(job).collect()
     }
 
-    fn start(&mut self, (target, event, claim): Job) {
-        self.schedule.started(&claim.endpoint_id);
-        let courier = Arc::clone(&self.courier);
-        self.attempts.spawn(async move { courier.attempt(&target, event, claim).await });
-    }
-
-    fn recorded(&mut self, Finished { claim, report, next, .. }: Finished) {
-        self.metrics.attempt_milliseconds.add(report.duration_ms);
+    fn recorded(&mut self, Finished { delivery, report, next, .. }: Finished) {
+        self.metrics.attempt_duration.observe(report.duration_ms);
         let Some(error) = report.error else { return self.metrics.successes.add(1) };
         self.metrics.failures.add(1);
         self.metrics.dead_letters.add((next == Next::DeadLetter).into());
         tracing::warn!(
-            event = claim.event_id,
-            endpoint = claim.endpoint_id,
-            correlation_id = claim.correlation_id,
+            event = delivery.event_id,
+            endpoint = delivery.endpoint_id,
+            correlation_id = delivery.correlation_id,
             attempt = report.attempt,
             error,
             retry_at = report.next_attempt_at,
@@ -230,10 +256,10 @@ impl Pump {
                 "attempt failed"
             }
         );
-        if let Next::Retry { due_at, .. } = next
+        if let Next::Retry { due_at, .. } | Next::Wait { due_at } = next
             && due_at < clock::now() + TIMER_HORIZON
         {
-            self.schedule.wake_at(due_at, claim.endpoint_id);
+            self.schedule.wake_at(due_at, &delivery.endpoint_id);
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Dead letters, and starting a delivery's ladder again.
 
 use serde::Serialize;
-use sqlx::any::AnyRow;
-use sqlx::{Result, Row};
+use sqlx::Result;
 
-use super::{Page, Report, Store, composed, from_json};
+use super::connection::{Row, integer, text};
+use super::{Audience, Delivery, Page, Report, Store, Transaction, fetch};
 use crate::clock;
 use crate::event::Event;
 use crate::space::Space;
 
-/// How many dead letters one transaction replays, so that publishing is never held up for long.
-const REPLAY_BATCH: i64 = 500;
+/// How many ladders one transaction starts, so that publishing is never held up for long.
+const BATCH: usize = 250;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,19 +29,19 @@ pub(crate) struct DeadLetter {
 }
 
 impl DeadLetter {
-    fn from_row(row: &AnyRow) -> Result<Self> {
-        let event_id: String = row.try_get("event_id")?;
-        let endpoint_id: String = row.try_get("endpoint_id")?;
-        let report: Report = from_json(row.try_get("report")?)?;
+    fn from_row(row: &Row) -> Result<Self> {
+        let event_id: String = row.get("event_id")?;
+        let endpoint_id: String = row.get("endpoint_id")?;
+        let report: Report = row.json("report")?;
         Ok(Self {
             id: format!("{event_id}.{endpoint_id}"),
             event_id,
-            event_type: row.try_get("type")?,
+            event_type: row.get("type")?,
             endpoint_id,
             url: report.url,
             attempts: report.attempt,
-            last_attempt_id: row.try_get("id")?,
-            failed_at: clock::iso(row.try_get("created_at")?),
+            last_attempt_id: row.get("id")?,
+            failed_at: clock::iso(row.get("created_at")?),
             status_code: report.status_code,
             error: report.error,
         })
@@ -49,110 +49,150 @@ impl DeadLetter {
 }
 
 impl Store {
+    /// `endpoint_id` must be of `space`.
     pub(crate) async fn dead_letters(
         &self,
         space: &Space,
         endpoint_id: Option<&str>,
         page: &Page,
     ) -> Result<Vec<DeadLetter>> {
+        let dialect = self.dialect;
         let (before_event, before_endpoint) =
             page.before.split_once('.').unwrap_or((&page.before, ""));
-        // Each endpoint gives at most a page from its index, however many dead letters it has.
-        // Ordering by an expression keeps PostgreSQL from walking all deliveries in key order.
-        let rows = sqlx::query(
-            "WITH bounds AS MATERIALIZED (
-                 SELECT p.id, COALESCE((
-                     SELECT event_id FROM deliveries
-                     WHERE endpoint_id = p.id AND due_at IS NULL AND event_id <= $3
-                     ORDER BY event_id DESC LIMIT 1 OFFSET $5), '') AS oldest
-                 FROM endpoints p
-                 WHERE p.space = $1 AND p.id = COALESCE($2, p.id) AND p.deleted_at IS NULL
-             ), dead AS MATERIALIZED (
-                 SELECT d.event_id, d.endpoint_id FROM bounds b CROSS JOIN deliveries d
-                 WHERE d.endpoint_id = b.id AND d.due_at IS NULL
-                     AND d.event_id BETWEEN b.oldest AND $3
-                     AND (d.event_id < $3 OR d.endpoint_id < $4)
-                 ORDER BY d.event_id || d.endpoint_id DESC LIMIT $5)
-             SELECT a.*, e.type FROM dead CROSS JOIN events e CROSS JOIN attempts a
-             WHERE e.id = dead.event_id AND a.endpoint_id = dead.endpoint_id AND a.id = (
-                 SELECT MAX(CASE WHEN endpoint_id = dead.endpoint_id THEN id END)
-                 FROM attempts WHERE event_id = dead.event_id)
-             ORDER BY dead.event_id DESC, dead.endpoint_id DESC",
-        )
-        .bind(space.as_str())
-        .bind(endpoint_id)
-        .bind(before_event)
-        .bind(before_endpoint)
-        .bind(page.limit)
-        .fetch_all(&self.reader)
-        .await?;
-        rows.iter().map(DeadLetter::from_row).collect()
+        let search = match endpoint_id {
+            Some(_) => {
+                "endpoint_id = $1 AND event_id <= $2 AND (event_id < $2 OR endpoint_id < $3)
+                ORDER BY event_id DESC"
+            }
+            None => {
+                "space = $1 AND (event_id, endpoint_id) < ($2, $3) AND (
+                    SELECT deleted_at IS NULL FROM hookstamp_endpoints WHERE id = endpoint_id)
+                ORDER BY event_id DESC, endpoint_id DESC"
+            }
+        };
+        // Ordering by an expression keeps the search off the index of all the endpoint's attempts.
+        let last_attempt = "WHERE event_id = d.event_id AND endpoint_id = d.endpoint_id ORDER BY id || '' DESC LIMIT 1";
+        let select = format!(
+            "SELECT a.*, e.type FROM (
+                 SELECT event_id, endpoint_id FROM hookstamp_deliveries
+                 WHERE due_at IS NULL AND {search} {}) d {} {}
+             ORDER BY d.event_id DESC, d.endpoint_id DESC",
+            dialect.limit("$4"),
+            dialect.join_each("hookstamp_attempts", "a", last_attempt),
+            dialect.join_one("hookstamp_events", "e", "d.event_id"),
+        );
+        let owner = endpoint_id.unwrap_or(space.as_str());
+        let values = [text(owner), text(before_event), text(before_endpoint), integer(page.limit)];
+        fetch(&self.reads, &select, &values, DeadLetter::from_row).await
     }
 
-    /// Starts new ladders for an endpoint's dead letters, or for one event's. Returns how many.
+    /// Starts new ladders for an endpoint's dead letters, or for one event's. Returns how many, and
+    /// the last of its transactions for the caller to commit.
     pub(crate) async fn replay(
         &self,
         endpoint_id: &str,
         event_id: Option<&str>,
         correlation_id: &str,
-    ) -> Result<u64> {
-        let (mut replayed, mut after) = (0, String::new());
+    ) -> Result<(usize, Transaction)> {
         let which = if event_id.is_some() { "event_id = $2" } else { "event_id > $2" };
+        let search = format!(
+            "WHERE endpoint_id = $1 AND due_at IS NULL AND {which} ORDER BY event_id {} {}",
+            self.dialect.limit("$5"),
+            self.dialect.skip_locked()
+        );
+        let update = format!(
+            "UPDATE hookstamp_deliveries SET attempts = 0, due_at = $3, correlation_id = $4,
+                 started_at = (SELECT COALESCE(paused_at, $3) - paused_ms
+                               FROM hookstamp_endpoints WHERE id = $1)
+             WHERE {} RETURNING event_id",
+            self.dialect.found("hookstamp_deliveries", &search)
+        );
+        let (mut replayed, mut after) = (0, String::new());
         loop {
-            let rows = composed(format!(
-                "UPDATE deliveries SET attempts = 0, due_at = $3, correlation_id = $4, started_at = (
-                     SELECT COALESCE(paused_at, $3) - paused_ms FROM endpoints WHERE id = $1)
-                 WHERE (event_id, endpoint_id) IN (
-                     SELECT event_id, endpoint_id FROM deliveries
-                     WHERE endpoint_id = $1 AND due_at IS NULL AND {which}
-                     ORDER BY event_id LIMIT {REPLAY_BATCH} {})
-                 RETURNING event_id",
-                self.dialect.skip_locked()
-            ))
-            .bind(endpoint_id)
-            .bind(event_id.unwrap_or(&after))
-            .bind(clock::now())
-            .bind(correlation_id)
-            .fetch_all(&self.writer)
-            .await?;
-            replayed += rows.len() as u64;
-            if (rows.len() as i64) < REPLAY_BATCH {
-                return Ok(replayed);
+            let mut transaction = self.write().await?;
+            let values = [
+                text(endpoint_id),
+                text(event_id.unwrap_or(&after)),
+                integer(clock::now()),
+                text(correlation_id),
+                integer(BATCH as i64),
+            ];
+            let ids = transaction.fetch(&update, &values, Row::text).await?;
+            replayed += ids.len();
+            if ids.len() < BATCH {
+                return Ok((replayed, transaction));
             }
-            for row in rows {
-                after = after.max(row.try_get(0)?);
-            }
+            transaction.commit().await?;
+            after = ids.into_iter().max().unwrap_or_default();
         }
     }
 
     /// Starts a new ladder for `event` at one endpoint, or else at all that subscribe to it or are
-    /// still owed it. Returns their ids.
+    /// still owed it. Returns their ids, and the last of its transactions for the caller to commit.
     pub(crate) async fn redeliver(
         &self,
         event: &Event,
         endpoint_id: Option<&str>,
         correlation_id: &str,
+    ) -> Result<(Vec<String>, Transaction)> {
+        let mut reached = Vec::new();
+        let mut after = String::new();
+        loop {
+            let mut transaction = self.write().await?;
+            let ids = match endpoint_id.or(event.only_endpoint_id.as_deref()) {
+                Some(id) => vec![id.to_owned()],
+                None => transaction.recipients(event, &after).await?,
+            };
+            reached.extend(transaction.start_ladders(event, &ids, correlation_id).await?);
+            match ids.get(BATCH - 1) {
+                Some(last) => after.clone_from(last),
+                None => return Ok((reached, transaction)),
+            }
+            transaction.commit().await?;
+        }
+    }
+}
+
+impl Transaction {
+    /// Starts a ladder for a stored event at those of the endpoints that exist. Returns their ids.
+    pub(crate) async fn start_ladders(
+        &mut self,
+        event: &Event,
+        endpoint_ids: &[String],
+        correlation_id: &str,
     ) -> Result<Vec<String>> {
-        let rows = composed(format!(
-            "INSERT INTO deliveries (event_id, endpoint_id, correlation_id, started_at, due_at)
-             SELECT $1, p.id, $2, COALESCE(p.paused_at, $3) - p.paused_ms, $3 FROM endpoints p
-             WHERE p.space = $4 AND p.deleted_at IS NULL AND ({}
-                 OR $6 IS NULL AND p.id IN (SELECT endpoint_id FROM deliveries WHERE event_id = $1))
-             ORDER BY p.id
-             ON CONFLICT (event_id, endpoint_id) DO UPDATE SET attempts = 0, claim = NULL,
-                 correlation_id = excluded.correlation_id, started_at = excluded.started_at,
-                 due_at = excluded.due_at
-             RETURNING endpoint_id",
-            self.dialect.receives("$5", "$6")
-        ))
-        .bind(&event.id)
-        .bind(correlation_id)
-        .bind(clock::now())
-        .bind(event.space.as_str())
-        .bind(&event.event_type)
-        .bind(endpoint_id.or(event.only_endpoint_id.as_deref()))
-        .fetch_all(&self.writer)
-        .await?;
-        rows.iter().map(|row| row.try_get(0)).collect()
+        // The lock keeps pruning away from the event.
+        let hold = format!(
+            "SELECT id FROM hookstamp_events WHERE id = $1 {}",
+            self.dialect().lock("FOR SHARE")
+        );
+        if self.fetch(&hold, &[text(&*event.id)], Row::text).await?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ids: Vec<_> = endpoint_ids.iter().map(String::as_str).collect();
+        let (routes, now) = (self.routes(&ids).await?, clock::now());
+        let deliveries: Vec<_> = (routes.iter())
+            .map(|route| Delivery::new(route, &event.id, correlation_id, now, event.data.len()))
+            .collect();
+        self.save_deliveries(&Vec::from_iter(&deliveries)).await?;
+        Ok(routes.into_iter().map(|route| route.id).collect())
+    }
+
+    /// The next batch of the endpoints that subscribe to `event` or are still owed it.
+    async fn recipients(&mut self, event: &Event, after: &str) -> Result<Vec<String>> {
+        let owed = format!(
+            "SELECT endpoint_id FROM hookstamp_deliveries WHERE event_id = $1 AND endpoint_id > $2
+             ORDER BY endpoint_id {}",
+            self.dialect().limit("$3")
+        );
+        let values = [text(&*event.id), text(after), integer(BATCH as i64)];
+        let mut ids = self.fetch(&owed, &values, Row::text).await?;
+        let audience = Audience { space: &event.space, event_type: &event.event_type, after };
+        let subscribers = self.subscribers(&[audience], BATCH).await?;
+        ids.extend(subscribers.into_iter().flatten().map(|route| route.id));
+        ids.sort();
+        ids.dedup();
+        ids.truncate(BATCH);
+        Ok(ids)
     }
 }

@@ -1,13 +1,20 @@
-//! Endpoints.
+//! Endpoints, and the index of what they subscribe to.
 
-use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Result, Row};
+use std::collections::BTreeMap;
 
-use super::{Page, Store, from_json, to_json};
+use sqlx::Result;
+
+use super::connection::{Row, Value, integer, json, text, to_json};
+use super::{Page, Store, Transaction, fetch};
 use crate::clock;
 use crate::event::WireScheme;
 use crate::space::Space;
 
+/// The columns of a `Route`, from the endpoint `p`.
+pub(super) const ROUTE: &str = "p.id, p.space, p.url, p.scheme, p.sealed_secrets, p.paused_at, \
+    p.paused_ms, p.failing_since, p.failing_event_id, p.catch_up_from";
+
+/// An endpoint as the API shows it.
 #[derive(Debug)]
 pub(crate) struct Endpoint {
     pub(crate) id: String,
@@ -16,11 +23,9 @@ pub(crate) struct Endpoint {
     pub(crate) description: String,
     pub(crate) event_types: Vec<String>,
     pub(crate) scheme: WireScheme,
-    pub(crate) sealed_secrets: String,
     pub(crate) created_at: i64,
     /// `None` while the endpoint is enabled.
     pub(crate) paused_reason: Option<String>,
-    pub(crate) paused_ms: i64,
 }
 
 /// The fields to change; `None` leaves one as it is.
@@ -32,144 +37,288 @@ pub(crate) struct EndpointChange {
     pub(crate) enabled: Option<bool>,
 }
 
+/// An endpoint as the dispatcher needs it.
+#[derive(Clone, Debug)]
+pub(crate) struct Route {
+    pub(crate) id: String,
+    pub(crate) space: Space,
+    pub(crate) url: String,
+    pub(crate) scheme: WireScheme,
+    pub(crate) sealed_secrets: String,
+    pub(crate) paused_at: Option<i64>,
+    pub(crate) paused_ms: i64,
+    pub(crate) standing: Standing,
+}
+
+/// How an endpoint has been answering. The schema describes the fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Standing {
+    failing_since: Option<i64>,
+    failing_event_id: Option<String>,
+    pub(crate) catch_up_from: Option<i64>,
+}
+
 impl Endpoint {
-    pub(super) fn from_row(row: &AnyRow) -> Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
-            id: row.try_get("id")?,
-            space: Space::from_stored(row.try_get("space")?),
-            url: row.try_get("url")?,
-            description: row.try_get("description")?,
-            event_types: from_json(row.try_get("event_types")?)?,
-            scheme: WireScheme::named(row.try_get("scheme")?)
-                .ok_or_else(|| sqlx::Error::Decode("an endpoint has an unknown scheme".into()))?,
-            sealed_secrets: row.try_get("sealed_secrets")?,
-            created_at: row.try_get("created_at")?,
-            paused_reason: row.try_get("paused_reason")?,
-            paused_ms: row.try_get("paused_ms")?,
+            id: row.get("id")?,
+            space: Space::from_stored(row.get("space")?),
+            url: row.get("url")?,
+            description: row.get("description")?,
+            event_types: row.json("event_types")?,
+            scheme: scheme(row.get("scheme")?)?,
+            created_at: row.get("created_at")?,
+            paused_reason: row.get("paused_reason")?,
         })
     }
 }
 
-impl Store {
-    pub(crate) async fn create_endpoint(&self, endpoint: &Endpoint) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO endpoints (id, space, url, description, event_types, scheme,
-                 sealed_secrets, created_at, paused_at, paused_reason)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
-        )
-        .bind(&endpoint.id)
-        .bind(endpoint.space.as_str())
-        .bind(&endpoint.url)
-        .bind(&endpoint.description)
-        .bind(to_json(&endpoint.event_types)?)
-        .bind(endpoint.scheme.name())
-        .bind(&endpoint.sealed_secrets)
-        .bind(endpoint.created_at)
-        .bind(endpoint.paused_reason.as_ref().map(|_| endpoint.created_at))
-        .bind(endpoint.paused_reason.as_deref())
-        .execute(&self.writer)
-        .await
-        .map(drop)
+impl Route {
+    /// From a row that starts with `ROUTE`.
+    pub(super) fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            space: Space::from_stored(row.get(1)?),
+            url: row.get(2)?,
+            scheme: scheme(row.get(3)?)?,
+            sealed_secrets: row.get(4)?,
+            paused_at: row.get(5)?,
+            paused_ms: row.get(6)?,
+            standing: Standing {
+                failing_since: row.get(7)?,
+                failing_event_id: row.get(8)?,
+                catch_up_from: row.get(9)?,
+            },
+        })
     }
 
+    /// `time` on the endpoint's own clock, which stands still while it is paused.
+    pub(crate) fn own_time(&self, time: i64) -> i64 {
+        self.paused_at.unwrap_or(time) - self.paused_ms
+    }
+}
+
+fn scheme(name: String) -> Result<WireScheme> {
+    let unknown =
+        || sqlx::Error::Decode(format!("an endpoint has the unknown scheme {name}").into());
+    WireScheme::named(&name).ok_or_else(unknown)
+}
+
+impl Standing {
+    pub(crate) fn is_failing(&self) -> bool {
+        self.failing_since.is_some()
+    }
+
+    /// Whether it is in an outage, as opposed to refusing one event.
+    pub(crate) fn is_down(&self) -> bool {
+        self.is_failing() && self.failing_event_id.is_none()
+    }
+
+    pub(crate) fn succeeded(&mut self, now: i64) {
+        let catch_up_from = if self.is_down() { Some(now) } else { self.catch_up_from };
+        *self = Self { catch_up_from, ..Self::default() };
+    }
+
+    /// An outage is an endpoint that is `unavailable`, or that fails two events in a row.
+    pub(crate) fn failed(&mut self, time: i64, event_id: &str, unavailable: bool) {
+        let alone = !self.is_failing() || self.failing_event_id.as_deref() == Some(event_id);
+        self.failing_event_id = (alone && !unavailable).then(|| event_id.to_owned());
+        self.failing_since.get_or_insert(time);
+        if self.is_down() {
+            self.catch_up_from = None;
+        }
+    }
+}
+
+impl Store {
     pub(crate) async fn endpoint(&self, space: &Space, id: &str) -> Result<Option<Endpoint>> {
-        let row = sqlx::query(
-            "SELECT * FROM endpoints WHERE space = $1 AND id = $2 AND deleted_at IS NULL",
-        )
-        .bind(space.as_str())
-        .bind(id)
-        .fetch_optional(&self.reader)
-        .await?;
-        row.as_ref().map(Endpoint::from_row).transpose()
+        let select = "SELECT * FROM hookstamp_endpoints WHERE id = $1 AND deleted_at IS NULL";
+        let endpoint = fetch(&self.reads, select, &[text(id)], Endpoint::from_row).await?.pop();
+        Ok(endpoint.filter(|endpoint| endpoint.space == *space))
     }
 
     pub(crate) async fn endpoints(&self, space: &Space, page: &Page) -> Result<Vec<Endpoint>> {
-        let rows = sqlx::query(
-            "SELECT * FROM endpoints WHERE space = $1 AND id < $2 AND deleted_at IS NULL
-             ORDER BY id DESC LIMIT $3",
-        )
-        .bind(space.as_str())
-        .bind(&page.before)
-        .bind(page.limit)
-        .fetch_all(&self.reader)
-        .await?;
-        rows.iter().map(Endpoint::from_row).collect()
+        let select = format!(
+            "SELECT * FROM hookstamp_endpoints WHERE space = $1 AND id < $2 AND deleted_at IS NULL
+             ORDER BY id DESC {}",
+            self.dialect.limit("$3")
+        );
+        let values = [text(space.as_str()), text(&*page.before), integer(page.limit)];
+        fetch(&self.reads, &select, &values, Endpoint::from_row).await
     }
 
     pub(crate) async fn change_endpoint(&self, id: &str, change: &EndpointChange) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        sqlx::query(
-            "UPDATE endpoints SET url = COALESCE($2, url), description = COALESCE($3, description),
-                 event_types = COALESCE($4, event_types)
-             WHERE id = $1",
-        )
-        .bind(id)
-        .bind(change.url.as_deref())
-        .bind(change.description.as_deref())
-        .bind(change.event_types.as_ref().map(to_json).transpose()?)
-        .execute(&mut *transaction)
-        .await?;
+        let mut transaction = self.write().await?;
+        let event_types = change.event_types.as_ref().map(to_json).transpose()?;
+        if event_types.is_some() {
+            transaction.unsubscribe(id).await?;
+        }
+        let update = "UPDATE hookstamp_endpoints SET url = COALESCE($2, url),
+                description = COALESCE($3, description), event_types = COALESCE($4, event_types)
+            WHERE id = $1";
+        let [url, description, types] =
+            [&change.url, &change.description, &event_types].map(|it| text(it.as_deref()));
+        transaction.execute(update, &[text(id), url, description, types]).await?;
+        if event_types.is_some() {
+            transaction.subscribe("p.id = $1", &[text(id)]).await?;
+        }
         match change.enabled {
-            Some(true) => resume(&mut transaction, id).await?,
-            Some(false) => pause(&mut transaction, id, "manual", None).await?,
+            Some(true) => transaction.resume(id).await?,
+            Some(false) => drop(transaction.pause(id, "manual", None).await?),
             None => {}
         }
         transaction.commit().await
     }
 
-    /// Whether it worked: it does not if the secrets have changed since `endpoint` was read.
-    pub(crate) async fn replace_secrets(&self, endpoint: &Endpoint, sealed: &str) -> Result<bool> {
-        let done = sqlx::query(
-            "UPDATE endpoints SET sealed_secrets = $3 WHERE id = $1 AND sealed_secrets = $2",
-        )
-        .bind(&endpoint.id)
-        .bind(&endpoint.sealed_secrets)
-        .bind(sealed)
-        .execute(&self.writer)
-        .await?;
-        Ok(done.rows_affected() > 0)
-    }
-
     /// Its deliveries, of which there may be millions, are left for pruning to remove.
     pub(crate) async fn delete_endpoint(&self, id: &str) -> Result<()> {
-        sqlx::query("UPDATE endpoints SET deleted_at = $2, sealed_secrets = '' WHERE id = $1")
-            .bind(id)
-            .bind(clock::now())
-            .execute(&self.writer)
-            .await
-            .map(drop)
+        let mut transaction = self.write().await?;
+        transaction.unsubscribe(id).await?;
+        let update =
+            "UPDATE hookstamp_endpoints SET deleted_at = $2, sealed_secrets = '' WHERE id = $1";
+        transaction.execute(update, &[text(id), integer(clock::now())]).await?;
+        transaction.commit().await
     }
 }
 
-/// With `if_url`, pauses the endpoint only if that is still its URL.
-pub(super) async fn pause(
-    connection: &mut AnyConnection,
-    id: &str,
-    reason: &str,
-    if_url: Option<&str>,
-) -> Result<()> {
-    sqlx::query(
-        "UPDATE endpoints SET paused_at = $2, paused_reason = $3
-         WHERE id = $1 AND paused_at IS NULL AND url = COALESCE($4, url)",
-    )
-    .bind(id)
-    .bind(clock::now())
-    .bind(reason)
-    .bind(if_url)
-    .execute(connection)
-    .await
-    .map(drop)
+impl Transaction {
+    pub(crate) async fn create_endpoint(
+        &mut self,
+        endpoint: &Endpoint,
+        sealed: &str,
+    ) -> Result<()> {
+        let insert = "INSERT INTO hookstamp_endpoints (id, space, url, description, event_types,
+                scheme, sealed_secrets, created_at, paused_at, paused_reason)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+        let values = [
+            text(&*endpoint.id),
+            text(endpoint.space.as_str()),
+            text(&*endpoint.url),
+            text(&*endpoint.description),
+            json(&endpoint.event_types)?,
+            text(endpoint.scheme.name()),
+            text(sealed),
+            integer(endpoint.created_at),
+            integer(endpoint.paused_reason.as_ref().map(|_| endpoint.created_at)),
+            text(endpoint.paused_reason.as_deref()),
+        ];
+        self.execute(insert, &values).await?;
+        self.subscribe("p.id = $1", &values[..1]).await
+    }
+
+    /// Locks an endpoint until the transaction ends. Returns its sealed secrets unless it is deleted.
+    pub(crate) async fn lock_endpoint(&mut self, id: &str) -> Result<Option<String>> {
+        let select = format!(
+            "SELECT sealed_secrets FROM hookstamp_endpoints WHERE id = $1 AND deleted_at IS NULL {}",
+            self.dialect().lock("FOR UPDATE")
+        );
+        Ok(self.fetch(&select, &[text(id)], Row::text).await?.pop())
+    }
+
+    pub(crate) async fn replace_secrets(&mut self, id: &str, sealed: &str) -> Result<()> {
+        let update = "UPDATE hookstamp_endpoints SET sealed_secrets = $2 WHERE id = $1";
+        self.execute(update, &[text(id), text(sealed)]).await.map(drop)
+    }
+
+    /// Those of the endpoints that are not deleted.
+    pub(crate) async fn routes(&mut self, ids: &[&str]) -> Result<Vec<Route>> {
+        let dialect = self.dialect();
+        let (ids_table, endpoint) =
+            (dialect.strings("$1"), dialect.join_one("hookstamp_endpoints", "p", "s.value"));
+        let select =
+            format!("SELECT {ROUTE} FROM {ids_table} {endpoint} WHERE p.deleted_at IS NULL");
+        self.fetch_for(&select, ids, Route::from_row).await
+    }
+
+    pub(crate) async fn save_standings(&mut self, routes: &[&Route]) -> Result<()> {
+        let fields =
+            |it: &Standing| (it.failing_since, it.failing_event_id.clone(), it.catch_up_from);
+        let by_id: BTreeMap<_, _> =
+            routes.iter().map(|it| (&it.id, fields(&it.standing))).collect();
+        if by_id.is_empty() {
+            return Ok(());
+        }
+        let (new, listed) = (self.dialect().json("$2"), self.dialect().listed());
+        let update = format!(
+            "UPDATE hookstamp_endpoints SET failing_since = CAST({new} -> id ->> 0 AS BIGINT),
+                 failing_event_id = {new} -> id ->> 1,
+                 catch_up_from = CAST({new} -> id ->> 2 AS BIGINT)
+             WHERE id {listed}"
+        );
+        let ids: Vec<_> = by_id.keys().collect();
+        self.execute(&update, &[json(&ids)?, json(&by_id)?]).await.map(drop)
+    }
+
+    /// With `if_url`, pauses the endpoint only if that is still its URL. Returns whether it did.
+    pub(crate) async fn pause(
+        &mut self,
+        id: &str,
+        reason: &str,
+        if_url: Option<&str>,
+    ) -> Result<bool> {
+        let update = "UPDATE hookstamp_endpoints SET paused_at = $2, paused_reason = $3
+            WHERE id = $1 AND paused_at IS NULL AND url = COALESCE($4, url)";
+        let values = [text(id), integer(clock::now()), text(reason), text(if_url)];
+        Ok(self.execute(update, &values).await? > 0)
+    }
+
+    async fn resume(&mut self, id: &str) -> Result<()> {
+        let update = "UPDATE hookstamp_endpoints
+            SET paused_ms = paused_ms + ($2 - paused_at), paused_at = NULL, paused_reason = NULL
+            WHERE id = $1 AND paused_at IS NOT NULL";
+        self.execute(update, &[text(id), integer(clock::now())]).await.map(drop)
+    }
+
+    /// Enters in the index the event types of the endpoints `p` that meet `condition`.
+    pub(super) async fn subscribe(&mut self, condition: &str, values: &[Value<'_>]) -> Result<()> {
+        let insert = format!(
+            "INSERT INTO hookstamp_subscriptions SELECT p.space, s.value, p.id FROM {}
+             WHERE {condition} AND p.deleted_at IS NULL ON CONFLICT DO NOTHING",
+            self.subscribed_types()
+        );
+        self.execute(&insert, values).await.map(drop)
+    }
+
+    async fn unsubscribe(&mut self, id: &str) -> Result<()> {
+        self.lock_endpoint(id).await?;
+        let address = self.dialect().address();
+        let entries = self.dialect().among(&format!(
+            "SELECT (SELECT {address} FROM hookstamp_subscriptions
+                     WHERE space = p.space AND event_type = s.value AND endpoint_id = p.id)
+             FROM {} WHERE p.id = $1",
+            self.subscribed_types()
+        ));
+        let delete = format!("DELETE FROM hookstamp_subscriptions WHERE {address} {entries}");
+        self.execute(&delete, &[text(id)]).await.map(drop)
+    }
+
+    /// Each endpoint `p` with each type `s.value` that it subscribes to.
+    fn subscribed_types(&self) -> String {
+        let types = r#"COALESCE(NULLIF(p.event_types, '[]'), '["*"]')"#;
+        format!("hookstamp_endpoints p CROSS JOIN {}", self.dialect().strings(types))
+    }
 }
 
-async fn resume(connection: &mut AnyConnection, id: &str) -> Result<()> {
-    sqlx::query(
-        "UPDATE endpoints
-         SET paused_ms = paused_ms + ($2 - paused_at), paused_at = NULL, paused_reason = NULL
-         WHERE id = $1 AND paused_at IS NOT NULL",
-    )
-    .bind(id)
-    .bind(clock::now())
-    .execute(connection)
-    .await
-    .map(drop)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_refused_event_is_no_outage_but_two_are() {
+        let mut standing = Standing::default();
+        (1..4).for_each(|time| standing.failed(time, "evt_1", false));
+        assert!(standing.is_failing() && !standing.is_down());
+        standing.succeeded(5);
+        assert_eq!(standing, Standing::default());
+
+        standing.failed(6, "evt_1", false);
+        standing.failed(7, "evt_2", false);
+        standing.failed(8, "evt_2", false);
+        assert_eq!((standing.is_down(), standing.failing_since), (true, Some(6)));
+        standing.succeeded(9);
+        assert_eq!(standing, Standing { catch_up_from: Some(9), ..Standing::default() });
+
+        standing.failed(10, "evt_3", true);
+        assert_eq!((standing.is_down(), standing.catch_up_from), (true, None));
+    }
 }

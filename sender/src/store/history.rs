@@ -3,19 +3,20 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use sqlx::any::AnyRow;
-use sqlx::{Result, Row};
+use sqlx::Result;
 
-use super::{Page, Store, composed, from_json, to_json};
+use super::connection::{Row, integer, json, text};
+use super::{Page, Store, fetch};
 use crate::clock;
 use crate::event::Event;
 use crate::space::Space;
 
-/// The length of the periods in `endpoint_health`.
+/// The length of the periods in `hookstamp_endpoint_health`.
 pub(super) const HEALTH_PERIOD: i64 = 5 * clock::MINUTE;
 
-const ATTEMPTS: &str = "SELECT a.id, a.event_id, a.created_at, a.report, e.type
-    FROM attempts a CROSS JOIN events e WHERE e.id = a.event_id AND a.endpoint_id = $1";
+const ATTEMPTS: &str = "SELECT id, event_id, created_at, report,
+        COALESCE((SELECT type FROM hookstamp_events e WHERE e.id = a.event_id), '') AS type
+    FROM hookstamp_attempts a WHERE endpoint_id = $1";
 
 /// What one attempt sent and got back.
 #[derive(Debug, Default, Deserialize, Serialize)]
@@ -47,36 +48,43 @@ pub(crate) struct AttemptRecord {
     report: Report,
 }
 
+impl Report {
+    /// Whether nothing answered, or only a gateway in front of the receiver did.
+    pub(crate) fn is_unavailable(&self) -> bool {
+        matches!(self.status_code, None | Some(502..=504))
+    }
+}
+
 impl AttemptRecord {
-    fn from_row(row: &AnyRow) -> Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
-            id: row.try_get("id")?,
-            event_id: row.try_get("event_id")?,
-            event_type: row.try_get("type")?,
-            created_at: clock::iso(row.try_get("created_at")?),
-            report: from_json(row.try_get("report")?)?,
+            id: row.get("id")?,
+            event_id: row.get("event_id")?,
+            event_type: row.get("type")?,
+            created_at: clock::iso(row.get("created_at")?),
+            report: row.json("report")?,
         })
     }
 }
 
-pub(super) fn event_from_row(row: &AnyRow) -> Result<Event> {
+pub(super) fn event_from_row(row: &Row) -> Result<Event> {
     Ok(Event {
-        id: row.try_get("id")?,
-        space: Space::from_stored(row.try_get("space")?),
-        event_type: row.try_get("type")?,
-        data: row.try_get("data")?,
-        created_at: row.try_get("created_at")?,
-        correlation_id: row.try_get("correlation_id")?,
-        idempotency_key: row.try_get("idempotency_key")?,
-        only_endpoint_id: row.try_get("only_endpoint_id")?,
+        id: row.get("id")?,
+        space: Space::from_stored(row.get("space")?),
+        event_type: row.get("type")?,
+        data: row.get("data")?,
+        created_at: row.get("created_at")?,
+        correlation_id: row.get("correlation_id")?,
+        idempotency_key: row.get("idempotency_key")?,
+        only_endpoint_id: row.get("only_endpoint_id")?,
     })
 }
 
 impl Store {
     pub(crate) async fn event(&self, space: &Space, id: &str) -> Result<Option<Event>> {
-        let query = sqlx::query("SELECT * FROM events WHERE space = $1 AND id = $2");
-        let row = query.bind(space.as_str()).bind(id).fetch_optional(&self.reader).await?;
-        row.as_ref().map(event_from_row).transpose()
+        let select = "SELECT * FROM hookstamp_events WHERE id = $1";
+        let event = fetch(&self.reads, select, &[text(id)], event_from_row).await?.pop();
+        Ok(event.filter(|event| event.space == *space))
     }
 
     pub(crate) async fn attempts(
@@ -84,13 +92,10 @@ impl Store {
         endpoint_id: &str,
         page: &Page,
     ) -> Result<Vec<AttemptRecord>> {
-        let rows = composed(format!("{ATTEMPTS} AND a.id < $2 ORDER BY a.id DESC LIMIT $3"))
-            .bind(endpoint_id)
-            .bind(&page.before)
-            .bind(page.limit)
-            .fetch_all(&self.reader)
-            .await?;
-        rows.iter().map(AttemptRecord::from_row).collect()
+        let select =
+            format!("{ATTEMPTS} AND id < $2 ORDER BY id DESC {}", self.dialect.limit("$3"));
+        let values = [text(endpoint_id), text(&*page.before), integer(page.limit)];
+        fetch(&self.reads, &select, &values, AttemptRecord::from_row).await
     }
 
     pub(crate) async fn attempt(
@@ -98,27 +103,24 @@ impl Store {
         endpoint_id: &str,
         id: &str,
     ) -> Result<Option<AttemptRecord>> {
-        let query = composed(format!("{ATTEMPTS} AND a.id = $2")).bind(endpoint_id).bind(id);
-        query.fetch_optional(&self.reader).await?.as_ref().map(AttemptRecord::from_row).transpose()
+        let (select, values) = (format!("{ATTEMPTS} AND id = $2"), [endpoint_id, id].map(text));
+        Ok(fetch(&self.reads, &select, &values, AttemptRecord::from_row).await?.pop())
     }
 
     /// The share of the last day's attempts that succeeded, for the endpoints that had any.
     pub(crate) async fn health(&self, endpoint_ids: &[&str]) -> Result<HashMap<String, f64>> {
-        let rows = composed(format!(
+        // The `+ 0` leaves the index by age to pruning.
+        let select = format!(
             "SELECT endpoint_id, CAST(SUM(successes) AS BIGINT), CAST(SUM(attempts) AS BIGINT)
-             FROM endpoint_health
-             WHERE endpoint_id IN (SELECT value FROM {}) AND period_start > $2
+             FROM hookstamp_endpoint_health WHERE endpoint_id {} AND period_start + 0 > $2
              GROUP BY endpoint_id",
-            self.dialect.strings("$1")
-        ))
-        .bind(to_json(&endpoint_ids)?)
-        .bind(clock::now() - clock::DAY)
-        .fetch_all(&self.reader)
-        .await?;
-        let rate = |row: &AnyRow| {
-            let (successes, attempts): (i64, i64) = (row.try_get(1)?, row.try_get(2)?);
-            Ok((row.try_get(0)?, successes as f64 / attempts as f64))
+            self.dialect.listed()
+        );
+        let rate = |row: &Row| {
+            let (successes, attempts): (i64, i64) = (row.get(1)?, row.get(2)?);
+            Ok((row.text()?, successes as f64 / attempts as f64))
         };
-        rows.iter().map(rate).collect()
+        let values = [json(endpoint_ids)?, integer(clock::now() - clock::DAY)];
+        Ok(fetch(&self.reads, &select, &values, rate).await?.into_iter().collect())
     }
 }

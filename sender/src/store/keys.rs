@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use sqlx::any::AnyRow;
-use sqlx::{Result, Row};
+use sqlx::Result;
 
-use super::Store;
+use super::connection::{Row, integer, text};
+use super::{Store, fetch};
 use crate::space::{Scope, Space};
 use crate::{clock, id};
 
@@ -39,13 +39,13 @@ impl ApiKey {
         })
     }
 
-    fn from_row(row: &AnyRow) -> Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
-            id: row.try_get("id")?,
-            space: Space::from_stored(row.try_get("space")?),
-            scopes: row.try_get("scopes")?,
-            created_at: row.try_get("created_at")?,
-            revoked_at: row.try_get("revoked_at")?,
+            id: row.get("id")?,
+            space: Space::from_stored(row.get("space")?),
+            scopes: row.get("scopes")?,
+            created_at: row.get("created_at")?,
+            revoked_at: row.get("revoked_at")?,
         })
     }
 }
@@ -61,41 +61,37 @@ impl Store {
         getrandom::fill(&mut random)?;
         let key = format!("hsk_{}_{}", space.mode().as_str(), hex::encode(random));
         let scopes: Vec<_> = scopes.iter().map(|scope| scope.as_str()).collect();
-        sqlx::query(
-            "INSERT INTO api_keys (id, hash, space, scopes, created_at) VALUES ($1, $2, $3, $4, $5)",
-        )
-        .bind(id::new("key"))
-        .bind(ApiKey::hash(&key))
-        .bind(space.as_str())
-        .bind(scopes.join(","))
-        .bind(clock::now())
-        .execute(&self.writer)
-        .await?;
+        let (id, hash, scopes) = (id::new("key"), ApiKey::hash(&key), scopes.join(","));
+        let insert = "INSERT INTO hookstamp_api_keys (id, hash, space, scopes, created_at)
+            VALUES ($1, $2, $3, $4, $5)";
+        let [id, hash, space, scopes] = [&id, &hash, space.as_str(), &scopes].map(text);
+        self.execute(insert, &[id, hash, space, scopes, integer(clock::now())]).await?;
         Ok(key)
     }
 
     pub(crate) async fn keys(&self) -> Result<Vec<ApiKey>> {
-        let rows =
-            sqlx::query("SELECT * FROM api_keys ORDER BY id").fetch_all(&self.reader).await?;
-        rows.iter().map(ApiKey::from_row).collect()
+        let select = "SELECT * FROM hookstamp_api_keys ORDER BY id";
+        fetch(&self.keys, select, &[], ApiKey::from_row).await
     }
 
     pub(crate) async fn key_by_hash(&self, hash: &str) -> Result<Option<ApiKey>> {
-        let query = sqlx::query("SELECT * FROM api_keys WHERE hash = $1").bind(hash);
-        query.fetch_optional(&self.reader).await?.as_ref().map(ApiKey::from_row).transpose()
+        let select = "SELECT * FROM hookstamp_api_keys WHERE hash = $1";
+        Ok(fetch(&self.keys, select, &[text(hash)], ApiKey::from_row).await?.pop())
+    }
+
+    /// How many keys have been revoked. While that stays the same, a valid key is still valid.
+    pub(crate) async fn revocations(&self) -> Result<i64> {
+        let select = "SELECT COUNT(*) FROM hookstamp_api_keys WHERE revoked_at IS NOT NULL";
+        Ok(fetch(&self.keys, select, &[], Row::integer).await?.pop().unwrap_or(0))
     }
 
     /// Whether there is such a key.
     pub(crate) async fn revoke_key(&self, id_or_key: &str) -> Result<bool> {
-        let done = sqlx::query(
-            "UPDATE api_keys SET revoked_at = COALESCE(revoked_at, $3) WHERE id = $1 OR hash = $2",
-        )
+        let update = "UPDATE hookstamp_api_keys SET revoked_at = COALESCE(revoked_at, $3)
+            WHERE id = $1 OR hash = $2";
         // The key itself stays out of the database server's query log.
-        .bind(if id_or_key.starts_with("key_") { id_or_key } else { "" })
-        .bind(ApiKey::hash(id_or_key))
-        .bind(clock::now())
-        .execute(&self.writer)
-        .await?;
-        Ok(done.rows_affected() > 0)
+        let id = if id_or_key.starts_with("key_") { id_or_key } else { "" };
+        let hash = ApiKey::hash(id_or_key);
+        Ok(self.execute(update, &[text(id), text(&*hash), integer(clock::now())]).await? > 0)
     }
 }

@@ -48,16 +48,6 @@ impl DatabaseArgs {
     }
 }
 
-impl Location {
-    /// For commands that should not leave an empty database at a mistyped path.
-    pub(crate) fn must_exist(&self) -> Result<()> {
-        match self {
-            Self::Sqlite(path) if !path.exists() => bail!("there is no database at {self}"),
-            _ => Ok(()),
-        }
-    }
-}
-
 /// Never shows a PostgreSQL URL, which may hold a password.
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

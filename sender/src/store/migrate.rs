@@ -1,43 +1,104 @@
-//! Versioned migrations. sqlx's own migrator takes no lock on SQLite, where `serve` and `keys`
-//! may well start together.
+//! Makes or upgrades the schema, in one transaction: a process killed halfway changes nothing.
 
-use anyhow::{Result, ensure};
-use sqlx::Row;
+use anyhow::{Result, bail};
 
-use super::{Dialect, Store};
+use super::connection::{Access, Row, integer, text};
+use super::{Dialect, Store, Transaction};
 use crate::clock;
 
-/// A migration's version is its place in this list. Released ones never change.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/0001_initial.sql")];
+const VERSION: i64 = 2;
+const SCHEMA: &str = include_str!("../../migrations/schema.sql");
+const FROM_1_BEFORE: &str = include_str!("../../migrations/from_1_before.sql");
+const FROM_1_AFTER: &str = include_str!("../../migrations/from_1_after.sql");
 
-const CREATE_LOG: &str = "CREATE TABLE IF NOT EXISTS schema_migrations \
-    (version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL)";
+/// Schema 1 had no prefix, and applications have an `events` or a `schema_migrations` of their own.
+/// Only all of these together are ours.
+const MARKS_OF_1: [(&str, &str); 4] = [
+    ("schema_migrations", "applied_at"),
+    ("endpoints", "sealed_secrets"),
+    ("events", "only_endpoint_id"),
+    ("endpoint_health", "period_start"),
+];
+
+/// The lock keeps a server of the old version from writing to a table that has been copied.
+const FROM_1_ON_POSTGRES: &str = "\
+    LOCK TABLE events, deliveries, attempts, endpoints, endpoint_health, api_keys, settings; \
+    ALTER INDEX events_pkey RENAME TO hookstamp_events_pkey; \
+    ALTER INDEX attempts_pkey RENAME TO hookstamp_attempts_pkey";
+
+/// What to do with a database that Hookstamp has never used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum IfNew {
+    Create,
+    Refuse,
+}
 
 impl Store {
-    pub(super) async fn migrate(&self) -> Result<()> {
-        let mut transaction = self.begin().await?;
+    /// Returns whether the database was new.
+    pub(super) async fn migrate(&self, if_new: IfNew) -> Result<bool> {
+        let mut look = self.writes.begin(Access::Read, None).await?;
+        let version = look.version().await?;
+        look.commit().await?;
+        if version == VERSION {
+            return Ok(false);
+        }
+
+        let mut transaction = self.write().await?;
         if self.dialect == Dialect::Postgres {
-            sqlx::raw_sql("SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookstamp migrations'))")
-                .execute(&mut *transaction)
-                .await?;
+            let lock = "SELECT 1 FROM pg_advisory_xact_lock(hashtext('hookstamp migrations'))";
+            transaction.script(lock).await?;
         }
-        sqlx::raw_sql(CREATE_LOG).execute(&mut *transaction).await?;
-        let applied: i64 = sqlx::query("SELECT COALESCE(MAX(version), 0) FROM schema_migrations")
-            .fetch_one(&mut *transaction)
-            .await?
-            .try_get(0)?;
-        ensure!(
-            applied <= MIGRATIONS.len() as i64,
-            "its schema is version {applied}, which needs a newer hookstamp"
-        );
-        for (version, sql) in (1_i64..).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
-            sqlx::raw_sql(sql).execute(&mut *transaction).await?;
-            sqlx::query("INSERT INTO schema_migrations (version, applied_at) VALUES ($1, $2)")
-                .bind(version)
-                .bind(clock::now())
-                .execute(&mut *transaction)
-                .await?;
+        let version = transaction.version().await?;
+        match version {
+            0 if if_new == IfNew::Refuse => bail!("there is no database of Hookstamp's in it"),
+            0 => transaction.script(SCHEMA).await?,
+            1 => transaction.upgrade_from_1().await?,
+            VERSION => {}
+            _ => bail!("its schema is version {version}, which needs a newer hookstamp"),
         }
-        Ok(transaction.commit().await?)
+        let log = "INSERT INTO hookstamp_migrations VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        transaction.execute(log, &[integer(VERSION), integer(clock::now())]).await?;
+        transaction.commit().await?;
+        Ok(version == 0)
+    }
+}
+
+impl Transaction {
+    /// 0 for a new database.
+    async fn version(&mut self) -> sqlx::Result<i64> {
+        if self.has_column("hookstamp_migrations", "version").await? {
+            let select = "SELECT MAX(version) FROM hookstamp_migrations";
+            return Ok(self.fetch(select, &[], Row::integer).await?.pop().unwrap_or(0));
+        }
+        for (table, column) in MARKS_OF_1 {
+            if !self.has_column(table, column).await? {
+                return Ok(0);
+            }
+        }
+        Ok(1)
+    }
+
+    async fn has_column(&mut self, table: &str, column: &str) -> sqlx::Result<bool> {
+        let select = match self.dialect() {
+            Dialect::Sqlite => "SELECT 1 FROM pragma_table_info($1) WHERE name = $2",
+            // `to_regclass` may answer from a cache that is older than the wait for the lock.
+            Dialect::Postgres => {
+                "SELECT 1 FROM information_schema.columns
+                 WHERE table_schema = ANY (current_schemas(false))
+                     AND table_name = $1 AND column_name = $2"
+            }
+        };
+        Ok(!self.fetch(select, &[text(table), text(column)], |_| Ok(())).await?.is_empty())
+    }
+
+    async fn upgrade_from_1(&mut self) -> sqlx::Result<()> {
+        tracing::info!("upgrading the database to schema {VERSION}");
+        if self.dialect() == Dialect::Postgres {
+            self.script(FROM_1_ON_POSTGRES).await?;
+        }
+        for script in [FROM_1_BEFORE, SCHEMA, FROM_1_AFTER] {
+            self.script(script).await?;
+        }
+        self.subscribe("TRUE", &[]).await
     }
 }
