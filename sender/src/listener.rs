@@ -1,7 +1,7 @@
 //! Accepts HTTP connections, with the limits that `axum::serve` does not have.
 //!
-//! When there are too many, a new one is still accepted. Room is made by closing the oldest of
-//! whoever has most: a tenant, or all who have shown no key.
+//! When there are too many, a new one is still accepted. Room is made by closing the oldest idle one
+//! of whoever has most: a tenant, or all who have shown no key.
 
 use std::collections::{BTreeMap, HashMap};
 use std::pin::pin;
@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use axum::Router;
+use futures_util::FutureExt;
 use hyper::Request;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -17,7 +18,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::space::Space;
 
@@ -26,6 +27,8 @@ const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// never send a request into a connection that is closing.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// The time that a new connection is given to send a request, however many come after it.
+const GRACE: Duration = Duration::from_millis(250);
 
 /// A request's connection, which it finds among its extensions.
 #[derive(Debug)]
@@ -35,11 +38,20 @@ pub(crate) struct Connection {
     register: Arc<Mutex<Register>>,
 }
 
-/// The open connections by owner and age. Dropping an entry closes its connection.
+/// The open connections by owner and age.
 #[derive(Debug, Default)]
 struct Register {
-    owners: HashMap<Option<Space>, BTreeMap<u64, oneshot::Sender<()>>>,
+    owners: HashMap<Option<Space>, BTreeMap<u64, Entry>>,
     count: usize,
+}
+
+/// Dropping it closes its connection.
+#[derive(Debug)]
+struct Entry {
+    opened_at: Instant,
+    /// A request holds a clone until it is answered.
+    requests: Arc<()>,
+    _keep_open: oneshot::Sender<()>,
 }
 
 /// Serves until `stop` completes and the requests under way have been answered.
@@ -74,11 +86,15 @@ pub(crate) async fn serve(
             owner: OnceLock::new(),
             register: Arc::clone(&register),
         });
-        connection.register().admit(number, keep_open, max_connections);
+        let requests = Arc::new(());
+        let held = Arc::downgrade(&requests);
+        let entry = Entry { opened_at: Instant::now(), requests, _keep_open: keep_open };
+        connection.register().insert(None, number, entry);
         let router = TowerToHyperService::new(router.clone());
         let service = service_fn(move |mut request: Request<_>| {
             request.extensions_mut().insert(Arc::clone(&connection));
-            router.call(request)
+            let under_way = held.upgrade();
+            router.call(request).inspect(|_| drop(under_way))
         });
         let serving = connections.watch(http.serve_connection(TokioIo::new(stream), service));
         tokio::spawn(async move {
@@ -88,6 +104,10 @@ pub(crate) async fn serve(
                 _ = closed => {}
             }
         });
+        let make_room = || lock(&register).make_room(max_connections);
+        while let Err(later) = make_room() {
+            sleep_until(later).await;
+        }
     }
     drop(socket);
     if timeout(DRAIN_TIMEOUT, connections.shutdown()).await.is_err() {
@@ -107,7 +127,7 @@ impl Connection {
     }
 
     fn register(&self) -> MutexGuard<'_, Register> {
-        self.register.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.register)
     }
 }
 
@@ -118,22 +138,29 @@ impl Drop for Connection {
 }
 
 impl Register {
-    fn admit(&mut self, number: u64, entry: oneshot::Sender<()>, max_connections: usize) {
-        if self.count >= max_connections
+    /// Closes one connection if there are too many. The error is when it can, if it cannot yet.
+    fn make_room(&mut self, max_connections: usize) -> Result<(), Instant> {
+        if self.count > max_connections
             && let Some((owner, held)) = self.owners.iter().max_by_key(|(_, held)| held.len())
-            && let Some(&oldest) = held.keys().next()
+            // A busy one goes only if the older half are all busy.
+            && let mut older = held.iter().take(held.len().div_ceil(2))
+            && let idle = older.find(|(_, it)| Arc::strong_count(&it.requests) == 1)
+            && let Some((&number, entry)) = idle.or(held.first_key_value())
         {
-            self.remove(&owner.clone(), oldest);
+            if entry.opened_at.elapsed() < GRACE {
+                return Err(entry.opened_at + GRACE);
+            }
+            self.remove(&owner.clone(), number);
         }
-        self.insert(None, number, entry);
+        Ok(())
     }
 
-    fn insert(&mut self, owner: Option<Space>, number: u64, entry: oneshot::Sender<()>) {
+    fn insert(&mut self, owner: Option<Space>, number: u64, entry: Entry) {
         self.owners.entry(owner).or_default().insert(number, entry);
         self.count += 1;
     }
 
-    fn remove(&mut self, owner: &Option<Space>, number: u64) -> Option<oneshot::Sender<()>> {
+    fn remove(&mut self, owner: &Option<Space>, number: u64) -> Option<Entry> {
         let held = self.owners.get_mut(owner)?;
         let entry = held.remove(&number)?;
         self.count -= 1;
@@ -142,4 +169,8 @@ impl Register {
         }
         Some(entry)
     }
+}
+
+fn lock(register: &Mutex<Register>) -> MutexGuard<'_, Register> {
+    register.lock().unwrap_or_else(PoisonError::into_inner)
 }

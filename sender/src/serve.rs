@@ -14,7 +14,7 @@ use crate::destination::{Client, Guard, Proxy, system_lookup};
 use crate::dispatch::{self, Courier, Ladder};
 use crate::metrics::Metrics;
 use crate::options::ServeArgs;
-use crate::store::{IfNew, Store};
+use crate::store::{IfNew, Location, Store};
 use crate::vault::Vault;
 use crate::{clock, listener, logging};
 
@@ -88,6 +88,9 @@ async fn run(args: ServeArgs) -> Result<()> {
     chores.spawn(prune(store.clone(), i64::from(args.retention_days) * clock::DAY));
     chores.spawn(clear_deleted(store.clone(), Arc::clone(&app.endpoint_deleted)));
     chores.spawn(Arc::clone(&monitor).watch_master_key(vault));
+    if let Location::Sqlite(path) = location {
+        chores.spawn(store.clone().keep_log_short(path));
+    }
     if let Some(address) = &args.metrics_listen {
         let socket = listen(address, "--metrics-listen").await?;
         tracing::info!("metrics are at http://{}/metrics", socket.local_addr()?);

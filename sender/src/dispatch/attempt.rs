@@ -234,7 +234,13 @@ mod tests {
             standing: Default::default(),
         };
         let courier = Courier {
-            client: Client::new(Guard::default(), Arc::new(|_| panic!("in the resolver")), None, timeout).unwrap(),
+            client: Client::new(
+                Guard::default(),
+                Arc::new(|_| panic!("in the resolver")),
+                None,
+                timeout,
+            )
+            .unwrap(),
             vault: Arc::new(Vault::for_test(key)),
             guard: Guard::default(),
             ladder: Ladder { waits: None, time_scale: 1.0 },

@@ -1,5 +1,6 @@
 //! The steps of one round, which share a transaction.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::store::{Audience, Delivery, Finished, Next, Published, Route, Transac
 /// An event with more subscribers than this gets its deliveries in turns.
 const NARROW: usize = 32;
 /// The most deliveries that a round makes for its own events, and for those of earlier rounds.
-const NEW_DELIVERIES: usize = 512;
+const NEW_DELIVERIES: usize = 1024;
 const FAN_OUT_DELIVERIES: usize = 256;
 /// Each tenant's turn costs a few queries.
 const FAN_OUT_TURNS: usize = 8;
@@ -264,11 +265,13 @@ impl Round {
         for fan_out in &fan_outs {
             let (event_type, after) = (&fan_out.event_type, &fan_out.after_endpoint_id);
             let audience = Audience { space, event_type, after };
-            if !known.contains_key(&audience) {
-                let found = self.transaction.subscribers(&[audience], left + 1).await?;
-                known.insert(audience, found.into_iter().flatten().collect::<Vec<_>>());
-            }
-            let routes = &known[&audience];
+            let routes: &Vec<Route> = match known.entry(audience) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let mut found = self.transaction.subscribers(&[audience], left + 1).await?;
+                    entry.insert(found.pop().unwrap_or_default())
+                }
+            };
             let owed = routes.iter().take_while(|it| it.id <= fan_out.last_endpoint_id).count();
             let routes = &routes[..owed.min(left)];
             self.add(

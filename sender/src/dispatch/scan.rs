@@ -26,7 +26,7 @@ pub(super) async fn follow_retries(dispatcher: Dispatcher, store: Store) {
         let now = clock::now();
         match in_time(store.due_retries(since, now)).await {
             Ok((due, until)) => {
-                hand_over(&dispatcher, due).await;
+                let _ = hand_over(&dispatcher, due).await.await;
                 since = until;
                 if until == now {
                     sleep(EVERY).await;
@@ -54,6 +54,7 @@ async fn sweep_once(dispatcher: &Dispatcher, store: &Store, metrics: &Metrics) -
         dispatcher.send(Command::FanningOut(spaces)).await;
     }
     let (mut work, mut longest_wait, mut page) = (Duration::ZERO, 0, Some(String::new()));
+    let mut receipts = Vec::new();
     while let Some(after) = page {
         let (began, now) = (Instant::now(), clock::now());
         let (due, next) = in_time(store.due_endpoints(&after, now)).await?;
@@ -61,20 +62,24 @@ async fn sweep_once(dispatcher: &Dispatcher, store: &Store, metrics: &Metrics) -
             work += began.elapsed();
         }
         longest_wait = due.iter().map(|it| now - it.due_at).fold(longest_wait, i64::max);
-        hand_over(dispatcher, due).await;
+        receipts.push(hand_over(dispatcher, due).await);
         page = next;
     }
     metrics.oldest_due_milliseconds.set(longest_wait as u64);
+    for receipt in receipts {
+        let _ = receipt.await;
+    }
     Ok(work)
 }
 
-/// Waits until the dispatcher has taken them in, so that a round never has many pages to take.
-async fn hand_over(dispatcher: &Dispatcher, due: Vec<DueEndpoint>) {
+/// The receipt ends once the dispatcher has taken them in. Waiting for it keeps searches from
+/// piling up behind a round that is stuck.
+async fn hand_over(dispatcher: &Dispatcher, due: Vec<DueEndpoint>) -> oneshot::Receiver<()> {
+    let (taken, receipt) = oneshot::channel();
     if !due.is_empty() {
-        let (taken, is_taken) = oneshot::channel();
         dispatcher.send(Command::Found(due, taken)).await;
-        let _ = is_taken.await;
     }
+    receipt
 }
 
 /// A connection that has gone silent must not end the search for good.

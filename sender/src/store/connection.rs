@@ -64,7 +64,7 @@ struct FailoverState {
 #[derive(Debug)]
 pub(crate) struct Transaction {
     connection: Connection,
-    access: Access,
+    has_written: bool,
     ended: bool,
     _turn: Option<OwnedSemaphorePermit>,
 }
@@ -124,7 +124,8 @@ impl Pool {
                 Connection::Postgres(pool.acquire().await?, Arc::clone(failover))
             }
         };
-        let mut transaction = Transaction { connection, access, ended: false, _turn: turn };
+        let mut transaction =
+            Transaction { connection, has_written: false, ended: false, _turn: turn };
         match (transaction.dialect(), access) {
             (Dialect::Sqlite, Access::Read) => transaction.ended = true,
             (Dialect::Sqlite, Access::Write) => transaction.script("BEGIN IMMEDIATE").await?,
@@ -177,7 +178,8 @@ impl Transaction {
 
     pub(crate) async fn commit(mut self) -> Result<()> {
         self.end("COMMIT").await?;
-        if let (Connection::Postgres(_, failover), Access::Write) = (&self.connection, self.access)
+        if let Connection::Postgres(_, failover) = &self.connection
+            && self.has_written
         {
             failover.note(false);
         }
@@ -213,7 +215,9 @@ impl Transaction {
             }
             Connection::Postgres(it, failover) => {
                 let done = query(sql, values).persistent(false).execute(&mut **it).await;
-                Ok(done.inspect_err(|error| failover.inspect(error))?.rows_affected())
+                let changed = done.inspect_err(|error| failover.inspect(error))?.rows_affected();
+                self.has_written |= changed > 0;
+                Ok(changed)
             }
         }
     }

@@ -20,7 +20,7 @@ mod sealed;
 mod settings;
 
 use std::fs::OpenOptions;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,6 +42,9 @@ pub(crate) use migrate::IfNew;
 pub(crate) use publish::Published;
 pub(crate) use queue::{Delivery, Finished, Next};
 pub(crate) use sealed::Sealed;
+
+/// The size to which SQLite cuts its log when it starts it again.
+const SQLITE_LOG_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
@@ -155,6 +158,25 @@ impl Store {
             None => None,
         };
         self.writes.begin(Access::Write, turn).await
+    }
+
+    /// SQLite starts its log again only at a moment when nobody reads. Lists that overlap without
+    /// end would let it grow without end, so once it is long this waits a little for such a moment.
+    pub(crate) async fn keep_log_short(self, database: PathBuf) {
+        const RESTART: &str = "PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(RESTART); \
+            PRAGMA busy_timeout = 15000";
+        let mut log = std::fs::canonicalize(&database).unwrap_or(database).into_os_string();
+        log.push("-wal");
+        loop {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+            if std::fs::metadata(&log).is_ok_and(|file| file.len() > SQLITE_LOG_BYTES) {
+                let restart =
+                    async { self.writes.begin(Access::Read, None).await?.script(RESTART).await };
+                if let Err(error) = restart.await {
+                    tracing::warn!(%error, "cannot restart the database's log");
+                }
+            }
+        }
     }
 
     /// One statement as a transaction. Returns the number of rows changed.
