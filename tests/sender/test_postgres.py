@@ -68,7 +68,12 @@ def test_a_server_leaves_connections_that_take_no_writes(serve, database, postgr
     api.call("PATCH", path_of(endpoint), {"description": "written"})
     api.publish()
     api.attempts(endpoint, 1)
-    wait_until(lambda: not demoted & set(sql(admin, f"SELECT pid {sessions}")), "them to close")
+    ((now,),) = sql(admin, "SELECT now()")
+    api.publish()
+    api.attempts(endpoint, 2)
+    in_use = set(sql(admin, f"SELECT pid {sessions} AND query_start > '{now}'"))
+    assert in_use
+    assert not in_use & demoted
 
 
 def test_a_master_key_is_not_made_in_the_home_folder_but_is_read_there(postgres, tmp_path):

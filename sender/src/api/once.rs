@@ -91,7 +91,11 @@ impl Once {
         if let Some(reply) = self.earlier_answer(app, space, key).await? {
             return reply;
         }
-        let mut ready = change.await?;
+        let mut ready = match change.await {
+            Ok(ready) => ready,
+            // It may have failed because another server has just made the same change.
+            Err(error) => return self.earlier_answer(app, space, key).await?.unwrap_or(Err(error)),
+        };
         let saved = Saved {
             digest: self.digest.clone(),
             status: ready.status.as_u16(),

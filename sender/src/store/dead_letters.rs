@@ -98,7 +98,7 @@ impl Store {
         let search = format!(
             "WHERE endpoint_id = $1 AND due_at IS NULL AND {which} ORDER BY event_id {} {}",
             self.dialect.limit("$5"),
-            self.dialect.skip_locked()
+            self.dialect.lock("FOR UPDATE")
         );
         let update = format!(
             "UPDATE hookstamp_deliveries SET attempts = 0, due_at = $3, correlation_id = $4,
