@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use crate::{Error, Result};
 
+/// The SQLite `application_id` of a duplicate store's file.
+pub const STORE_FILE_ID: i32 = i32::from_be_bytes(*b"HkSt");
+/// That of an inbox's file.
+pub const INBOX_FILE_ID: i32 = i32::from_be_bytes(*b"HkIn");
+
 /// The databases that statements are written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

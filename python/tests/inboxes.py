@@ -3,8 +3,7 @@
 import contextlib
 import itertools
 import json
-import subprocess
-import sys
+import sqlite3
 import uuid
 
 import flask
@@ -14,13 +13,6 @@ from hookstamp.flask import webhook
 from local_servers import wait_until
 
 STRIPE = Webhook("whsec_only_for_tests", scheme="stripe")
-
-_HOLD_LOCK = """
-import sqlite3, sys
-(file := sqlite3.connect(sys.argv[1], timeout=60)).execute("BEGIN IMMEDIATE")
-print(flush=True)
-sys.stdin.read()
-"""
 
 _numbers = itertools.count(1)
 
@@ -68,8 +60,6 @@ class Maker(contextlib.ExitStack):
                 rival.execute("LOCK hookstamp_inbox")
                 yield
             return
-        # Two copies of SQLite in one process do not see each other's locks.
-        command = [sys.executable, "-c", _HOLD_LOCK, self.where]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as rival:
-            rival.stdout.readline()
+        with contextlib.closing(sqlite3.connect(self.where, timeout=60)) as rival:
+            rival.execute("BEGIN IMMEDIATE")
             yield

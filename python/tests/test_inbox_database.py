@@ -154,3 +154,14 @@ def test_a_drain_inside_a_django_test_case_shares_its_transaction(make_site, pla
         cursor().execute("INSERT INTO work VALUES ('evt_1', 'new')")
         inbox.drain()
     assert place.steps("evt_1") == ["handled"]
+
+
+def test_the_inboxs_own_file_is_refused_as_the_database(tmp_path):
+    path, runs = tmp_path / "one.db", []
+    inbox = Inbox(path, database=lambda: sqlite3.connect(path))
+    inbox.on("stripe", "*")(runs.append)
+    send(inbox, "evt_1")
+    inbox.drain()
+    [entry] = inbox.list()
+    assert (runs, entry.status) == ([], "waiting")
+    assert "give the application a file of its own" in entry.error

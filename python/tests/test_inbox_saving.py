@@ -16,7 +16,7 @@ from hookstamp import Inbox, Webhook, describe_scheme
 from hookstamp.flask import webhook
 from inboxes import STRIPE, counts, event, send
 from local_servers import PostgresServer, wait_until
-from support import SECRET, raises_code
+from support import SECRET, raises_code, run_python
 
 GITHUB = Webhook(SECRET, scheme="github")
 
@@ -232,3 +232,14 @@ def test_a_connection_that_falls_silent_is_left_for_a_new_one(make_site, postgre
     finally:
         os.kill(pid, signal.SIGCONT)
     inbox.stop()
+
+
+def test_a_look_at_the_file_with_sqlite3_loses_nothing(tmp_path):
+    """Closing it drops every POSIX lock of the process, and it may then delete the file's log."""
+    inbox = Inbox(path := tmp_path / "inbox.db")
+    send(inbox, "evt_1")
+    with contextlib.closing(sqlite3.connect(path)) as reader:
+        assert reader.execute("SELECT count(*) FROM hookstamp_inbox").fetchone() == (1,)
+    send(inbox, "evt_2")
+    count = "import sys, hookstamp; print(hookstamp.Inbox(sys.argv[1]).counts()['waiting'])"
+    assert run_python(count, str(path)) == "2"

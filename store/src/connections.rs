@@ -69,6 +69,8 @@ impl<C: Send + 'static> Slot<C> {
         let path = std::path::absolute(path).map_err(|io| StoreError::new(path, Fault::Io(io)))?;
         #[cfg(unix)]
         fork::watch();
+        #[cfg(all(feature = "private-locks", target_os = "linux", target_pointer_width = "64"))]
+        crate::locks::make_private();
         let connection = Arc::new(Mutex::new(None));
         let mut slots = SLOTS.write().unwrap_or_else(PoisonError::into_inner);
         slots.retain(|slot| slot.strong_count() > 0);

@@ -10,7 +10,7 @@ use crate::file::{self, Format};
 use crate::pruning::Pruner;
 
 const FORMAT: Format = Format {
-    application_id: i32::from_be_bytes(*b"HkSt"),
+    application_id: hookstamp::sql::STORE_FILE_ID,
     version: FORMAT_VERSION,
     // Each step rewrites a whole page for one small row, and most of its time goes to syncing
     // those pages at checkpoints. Hence small pages, and a checkpoint every 8 MiB.

@@ -25,6 +25,8 @@ mod database;
 mod error;
 mod file;
 mod inbox;
+#[cfg(all(feature = "private-locks", target_os = "linux", target_pointer_width = "64"))]
+mod locks;
 mod pruning;
 
 use std::path::Path;

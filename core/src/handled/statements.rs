@@ -1,6 +1,6 @@
 //! The SQL. Expiry goes by the database's clock, which all of its clients share.
 
-use crate::sql::{Dialect, Statement};
+use crate::sql::{Dialect, INBOX_FILE_ID, STORE_FILE_ID, Statement};
 
 /// The most keys that one transaction prunes.
 pub(super) const PRUNE_LIMIT: u32 = 1000;
@@ -25,9 +25,19 @@ pub(super) fn create(dialect: Dialect, position: usize) -> Option<Statement> {
     schema(dialect).split("\n\n").nth(position).map(|text| Statement::new(text, Vec::new()))
 }
 
+/// What [`version`] gives for the file of an inbox or a duplicate store.
+pub(super) const OUR_OWN_FILE: i64 = -1;
+
 /// Gives NULL where a dump of the schema left the row behind.
-pub(super) fn version() -> Statement {
-    Statement::new("SELECT max(version) AS version FROM hookstamp_handled_format", Vec::new())
+pub(super) fn version(dialect: Dialect) -> Statement {
+    let version = match dialect {
+        Dialect::Postgres => "max(version)".into(),
+        Dialect::Sqlite => format!(
+            "CASE WHEN (SELECT application_id FROM pragma_application_id) \
+             IN ({STORE_FILE_ID}, {INBOX_FILE_ID}) THEN {OUR_OWN_FILE} ELSE max(version) END"
+        ),
+    };
+    Statement::new(format!("SELECT {version} AS version FROM hookstamp_handled_format"), Vec::new())
 }
 
 /// One attempt at one event.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::failure::Failure;
-use super::statements::{self, Claim, PRUNE_LIMIT};
+use super::statements::{self, Claim, OUR_OWN_FILE, PRUNE_LIMIT};
 use super::{FORMAT_VERSION, Upkeep};
 use crate::generate::random;
 use crate::receipt::STORE_TIMEOUT_SECONDS;
@@ -18,6 +18,8 @@ const ENDED: &str = "its handler rolled the transaction back, or SQLite did afte
     raise to fail the event, or use a savepoint to undo a part";
 const ABORTED: &str = "its handler went on after a database error: \
     put a statement that may fail in a savepoint";
+const SHARED_FILE: &str = "it is the file of an inbox or a duplicate store, which could \
+    not save while a handler writes: give the application a file of its own";
 
 /// What the driver is to do. Whatever stops it early, it rolls back and gives the connection back.
 #[derive(Debug, PartialEq, Eq)]
@@ -189,7 +191,7 @@ impl Transaction {
         if to_create && let Some(first) = statements::create(self.dialect, 0) {
             (Stage::Create(0), Action::Begin(first))
         } else if self.checks_format {
-            (Stage::Version, Action::Begin(statements::version()))
+            (Stage::Version, Action::Begin(statements::version(self.dialect)))
         } else {
             (Stage::Claim, Action::Begin(self.claim.take(self.dialect, self.time_left(now_ms))))
         }
@@ -218,6 +220,9 @@ impl Transaction {
                      format {FORMAT_VERSION}: upgrade it"
                 );
                 self.give_up(Ending::Down, Some(note))
+            }
+            (Stage::Version, Some(OUR_OWN_FILE)) => {
+                self.give_up(Ending::Down, Some(SHARED_FILE.into()))
             }
             (Stage::Version, _) if !rows.is_empty() => {
                 self.upkeep.set_format_known(true);

@@ -1,9 +1,8 @@
 // What a route saves into an inbox, and what it answers.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
 import { describe, test } from "node:test";
 import { Inbox, Webhook } from "hookstamp";
 import { webhook } from "hookstamp/fetch";
@@ -22,15 +21,9 @@ async function lock({ where, place }) {
     await rival.query("BEGIN; LOCK hookstamp_inbox");
     return () => rival.end();
   }
-  // Two copies of SQLite in one process do not see each other's locks.
-  const program = `
-    globalThis.file = new (require("node:sqlite").DatabaseSync)(process.argv[1], { timeout: 60000 });
-    file.exec("BEGIN IMMEDIATE");
-    console.log();
-    process.stdin.resume();`;
-  const rival = spawn(process.execPath, ["-e", program, where]);
-  await once(rival.stdout, "data");
-  return () => rival.stdin.end() && once(rival, "exit");
+  const rival = new DatabaseSync(where, { timeout: 60_000 });
+  rival.exec("BEGIN IMMEDIATE");
+  return () => rival.close();
 }
 
 for (const [kind, open] of Object.entries(stores)) {

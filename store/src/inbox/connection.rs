@@ -10,7 +10,7 @@ use crate::error::Fault;
 use crate::file::{self, Format};
 
 const FORMAT: Format = Format {
-    application_id: i32::from_be_bytes(*b"HkIn"),
+    application_id: hookstamp::sql::INBOX_FILE_ID,
     version: FORMAT_VERSION,
     // Only `fullfsync` makes macOS flush the disk's own cache.
     pragmas: "PRAGMA journal_mode = WAL;
