@@ -5,7 +5,7 @@ import { checkOptions, mustBe, needText, optional, secondsOrNow, type Time } fro
 import { keyringOf, type Webhook } from "./webhook.js";
 
 export interface SignedEventOptions {
-  /** Merged, at every depth, into the event's `data`. */
+  /** Merged, at every depth, into the event's `data`: for Slack its `event`, for GitHub the body. */
   data?: Record<string, unknown> | undefined;
   /** Merged, at every depth, into the event itself. */
   fields?: Record<string, unknown> | undefined;

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { describe, test } from "node:test";
 import { Webhook } from "hookstamp";
+import { webhook } from "hookstamp/fetch";
+import { signedEvent } from "hookstamp/testing";
 import { Webhook as Reference } from "standardwebhooks";
 import { frameworks, post, recordingLogger, send } from "./servers.mjs";
 import { readVectors, SECRET, webhookOf } from "./support.mjs";
@@ -94,3 +96,10 @@ for (const [name, framework] of Object.entries(frameworks)) {
     });
   });
 }
+
+test("a sample of Slack's URL check gets its challenge back", async () => {
+  const slack = new Webhook("a secret", { scheme: "slack" });
+  const { body, headers } = signedEvent(slack, "url_verification", { data: { challenge: "c1" } });
+  const request = new Request("http://localhost/", { method: "POST", body, headers });
+  assert.equal(await (await webhook(slack, assert.fail)(request)).text(), "c1");
+});

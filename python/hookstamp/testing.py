@@ -33,8 +33,8 @@ def signed_event(
 ) -> SignedEvent:
     """Makes and signs a new event, with its type and id where the provider puts them.
 
-    `data` is merged into the event's `data`, and `fields` into the event itself. A scheme that
-    signs the URL needs `url`.
+    `data` is merged into the event's `data` (Slack's `event`, GitHub's body), and `fields` into
+    the event itself. A scheme that signs the URL needs `url`.
     """
     id, body, headers, url = sample_event(
         webhook, event_type, _json(data), _json(fields), id, timestamp, url

@@ -2,7 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+from flask import Flask
 from hookstamp import Webhook, WebhookConfigError, describe_scheme, schemes
+from hookstamp.flask import webhook
 from hookstamp.testing import signed_event
 
 SIGNING = json.loads((Path(__file__).parents[2] / "tests/vectors/signing.json").read_bytes())
@@ -36,3 +38,10 @@ def test_a_custom_schemes_sample_takes_the_users_values():
 def test_a_scheme_that_signs_the_url_asks_for_it():
     with pytest.raises(WebhookConfigError, match="needs `url`"):
         signed_event(Webhook("a secret", scheme="square"), "payment.updated")
+
+
+def test_slacks_url_check_gets_its_challenge_back():
+    slack, app = Webhook("a secret", scheme="slack"), Flask(__name__)
+    app.post("/")(webhook(slack, lambda delivery: "the handler ran"))
+    check = signed_event(slack, "url_verification", {"challenge": "c1"})
+    assert app.test_client().post("/", data=check.body, headers=check.headers).text == "c1"

@@ -18,6 +18,9 @@ const SLACK_INTERACTIONS: [&str; 7] = [
     "view_submission",
 ];
 
+/// Slack's check of a new URL, which is no event and has no wrapper.
+const SLACK_URL_CHECK: &str = "url_verification";
+
 /// Makes the bytes of each event its own, where the body has no place for an id.
 const ID_MEMBER: &str = "sample_id";
 
@@ -57,17 +60,29 @@ impl Unsigned {
 pub(super) fn request(scheme: &Scheme, wanted: &Wanted<'_>, id: &str) -> Result<Unsigned> {
     let description = scheme.description();
     let (data, fields) = (parse("data", wanted.data)?, parse("fields", wanted.fields)?);
-    let is_interaction = description.event_variant == Some(EventVariant::Slack)
-        && SLACK_INTERACTIONS.contains(&wanted.topic);
+    let is_slack = description.event_variant == Some(EventVariant::Slack);
+    if is_slack && wanted.topic == SLACK_URL_CHECK {
+        let check = [("type", SLACK_URL_CHECK), ("token", "sample"), ("challenge", id)];
+        let mut check = Members::from_iter(check.map(|(name, it)| (name.to_owned(), it.into())));
+        merge(&mut check, data);
+        merge(&mut check, fields);
+        return Ok(Unsigned::json(check.into()));
+    }
+    let is_interaction = is_slack && SLACK_INTERACTIONS.contains(&wanted.topic);
+    // Where a header names the event the body needs no envelope, though Sentry's has one.
+    let is_bare = !description.topic_headers.is_empty()
+        && description.event_variant != Some(EventVariant::Sentry);
     let is_plain_form = description.variant == Some(Variant::Twilio);
 
     let mut event = Members::new();
-    if is_plain_form {
+    if is_plain_form || is_interaction || is_bare {
         event = data;
+    } else if is_slack {
+        event.insert("event".to_owned(), data.into());
     } else if description.event_variant == Some(EventVariant::Meta) {
         let change = json!({ "field": wanted.topic, "value": data });
         event.insert("entry".to_owned(), json!([{ "id": "0", "changes": [change] }]));
-    } else if wanted.data.is_some() || !scheme.has_unsigned_topic() {
+    } else {
         event.insert("data".to_owned(), data.into());
     }
     let topic_header = if is_interaction {

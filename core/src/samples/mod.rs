@@ -32,7 +32,8 @@ pub struct Wanted<'a> {
     pub topic: &'a str,
     /// The event's id. Without one it gets a fresh one, and is a new event to any store.
     pub id: Option<&'a str>,
-    /// A JSON object that is merged, at every depth, into the event's `data`.
+    /// A JSON object that is merged, at every depth, where the provider puts an event's own
+    /// fields: `event` for Slack, the body itself for GitHub, and for most others `data`.
     pub data: Option<&'a str>,
     /// A JSON object that is merged, at every depth, into the event itself.
     pub fields: Option<&'a str>,

@@ -115,6 +115,18 @@ fn a_sample_has_its_providers_shape() {
     assert!(sample("slack", "block_actions", None, None).unwrap().body.starts_with("payload=%7B"));
     assert!(sample("bona-fide", "envelope.sealed", None, None).unwrap().body.contains("createdAt"));
 
+    let body = |scheme, topic| sample(scheme, topic, Some(r#"{"n":1}"#), None).unwrap().body;
+    assert_eq!(body("github", "push"), r#"{"n":1,"sample_id":"e7"}"#);
+    assert!(body("sentry", "issue.created").contains(r#""data":{"n":1}"#));
+    assert_eq!(
+        body("slack", "app_mention"),
+        r#"{"event":{"n":1,"type":"app_mention"},"event_id":"e7","type":"event_callback"}"#
+    );
+    assert_eq!(
+        body("slack", "url_verification"),
+        r#"{"challenge":"e7","n":1,"token":"sample","type":"url_verification"}"#
+    );
+
     let refusal =
         |scheme, topic, fields| sample(scheme, topic, None, fields).unwrap_err().to_string();
     assert!(refusal("bona-fide", "envelope.done", None).contains("envelope.completed"));
