@@ -1,5 +1,6 @@
 import type { Verdict } from "./backend/index.js";
 import { type Body, parseBody } from "./body.js";
+import { WebhookConfigError } from "./errors.js";
 import {
   type HeaderSource,
   headerRecord,
@@ -115,9 +116,14 @@ export class Delivery<Event = unknown, Db = any> {
     return this.#headers;
   }
 
-  /** With `database`, the transaction that commits with the record of this event. */
+  /** With `database`, the transaction that commits with the record of this event. Without, it throws. */
   get db(): Db {
-    return this.#surroundings?.db as Db;
+    const db = this.#surroundings?.db;
+    if (db !== undefined) return db as Db;
+    throw new WebhookConfigError(
+      "delivery.db needs the database option: pass it to webhook(...), or to new Inbox(...) for " +
+        "an inbox's handlers",
+    );
   }
 
   /** In an inbox, which run of the handler this is, counting from 1. */

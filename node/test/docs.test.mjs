@@ -11,6 +11,8 @@ import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { Inbox } from "hookstamp";
+import supertest from "supertest";
+import { createApp } from "../examples/express/app.mjs";
 import { statusOf, until } from "./servers.mjs";
 import { OTHER_SECRET, SECRET, signed } from "./support.mjs";
 
@@ -97,6 +99,23 @@ test("the guide's receiver copes with a rotation, a repeat and disorder", async 
 
   server.kill("SIGTERM");
   assert.deepEqual(await once(server, "exit"), [0, null]);
+});
+
+test("the guide's worker handles what another process saves", async (context) => {
+  const folder = mkdtempSync(join(scratch, "worker-"));
+  const { app, inbox } = createApp({ secrets: [SECRET], folder });
+  const worker = spawn(process.execPath, [inRepository("node/examples/express/worker.mjs")], {
+    env: { ...env, DATA_DIR: folder, BONA_FIDE_SECRETS: SECRET },
+    stdio: "inherit",
+  });
+  context.after(() => worker.kill("SIGKILL"));
+  const data = { envelope: { id: "env_1", status: "ready" } };
+  const body = JSON.stringify({ type: "envelope.ready", createdAt: "2026-10-13T09:00:00Z", data });
+  await supertest(app).post("/hooks/bona-fide").set(signed(body)).send(body).expect(204);
+  await until(async () => (await inbox.counts()).done === 1);
+
+  worker.kill("SIGTERM");
+  assert.deepEqual(await once(worker, "exit"), [0, null]);
 });
 
 test("the Lambda recipe takes each form of event", async (context) => {

@@ -7,6 +7,7 @@ import logging
 from annotationlib import Format
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from types import FunctionType
 from typing import Any, TypedDict
 
 from ._life import Life
@@ -210,7 +211,26 @@ def _refuse_beside_inbox(**options: object) -> None:
 
 
 def view_or_decorator(make_view: Callable[[Handlers], Handler], handlers: Handlers | None) -> Any:
-    return make_view if handlers is None else make_view(handlers)
+    if handlers is None:
+        return make_view
+    view = make_view(handlers)
+    return _refusing_handlers(view) if isinstance(handlers, Inbox) else view
+
+
+def _refusing_handlers(view: Handler) -> Handler:
+    """Used as a decorator, the view is called with a function in place of a request."""
+
+    @functools.wraps(view)
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        if args and isinstance(args[0], FunctionType):
+            raise WebhookConfigError(
+                "a route that saves into an inbox takes no handler, so webhook(wh, inbox) is no "
+                'decorator: write app.post("/hooks")(webhook(wh, inbox)), and put '
+                '@inbox.on(source, "*") on the handler'
+            )
+        return view(*args, **kwargs)
+
+    return inspect.markcoroutinefunction(guarded) if is_async(view) else guarded
 
 
 def require_text(name: str, value: object) -> str:

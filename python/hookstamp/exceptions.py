@@ -3,6 +3,7 @@
 from ._native import (
     BodyNotRawError,
     EmptyWebhookSecretError,
+    NoDatabaseError,
     WebhookConfigError,
     WebhookError,
     WebhookPayloadError,
@@ -12,6 +13,7 @@ from ._native import (
 __all__ = [
     "BodyNotRawError",
     "EmptyWebhookSecretError",
+    "NoDatabaseError",
     "WebhookConfigError",
     "WebhookError",
     "WebhookPayloadError",

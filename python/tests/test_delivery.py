@@ -1,6 +1,7 @@
 """What a delivery holds beside its body."""
 
 import gc
+import inspect
 import mmap
 import pickle
 import weakref
@@ -8,14 +9,14 @@ from urllib.parse import urlencode
 
 import pytest
 from hookstamp import Webhook
-from support import BODY, SECRET, signed
+from support import BODY, SECRET, raises_code, signed
 
 wh = Webhook(SECRET)
 
 
 def test_outside_a_receiver_it_holds_only_the_event():
     delivery = wh.verify_delivery(BODY, signed())
-    for name in ("headers", "db", "attempt", "received_at", "scope", "params", "query"):
+    for name in ("headers", "attempt", "received_at", "scope", "params", "query"):
         assert getattr(delivery, name) is None
         with pytest.raises(AttributeError):
             setattr(delivery, name, 1)
@@ -24,7 +25,10 @@ def test_outside_a_receiver_it_holds_only_the_event():
 def test_a_copy_holds_the_transaction():
     bare, db = wh.verify_delivery(BODY, signed()), object()
     full = bare._with(db=db)
-    assert (full.db, full.id, full.body, bare.db) == (db, "msg_1", BODY, None)
+    assert (full.db, full.id, full.body) == (db, "msg_1", BODY)
+    with raises_code("invalid_argument", "needs the database= option"):
+        _ = bare.db
+    assert {"db", "id"} & dict(inspect.getmembers(bare)).keys() == {"id"}
 
 
 def github(body, **headers):

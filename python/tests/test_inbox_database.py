@@ -64,7 +64,7 @@ def gate(inbox):
 
 @pytest.fixture
 def inbox(place):
-    with psycopg_pool.ConnectionPool(place.address, min_size=2) as pool:
+    with psycopg_pool.ConnectionPool(place.address, min_size=3) as pool:
         yield (inbox := Inbox(pool, name="billing", database=pool))
         inbox.stop()
 
@@ -93,6 +93,21 @@ def test_slow_handlers_leave_saving_its_connection_and_another_source_its_turn(i
     send(inbox, None, source="also slow")
     until_counts(inbox, done=1, running=2, waiting=4)
     send(inbox, None)
+
+
+def test_handlers_that_also_use_the_pool_are_left_a_connection(place):
+    with psycopg_pool.ConnectionPool(place.address, min_size=3) as pool:
+        inbox, both = Inbox(pool, name="billing", database=pool, retry=[]), threading.Barrier(2)
+
+        @inbox.on("stripe", "*")
+        def handler(delivery):
+            both.wait(60)
+            with pool.connection() as other:
+                other.execute("SELECT 1")
+
+        send(inbox, *[None] * 6)
+        assert (inbox.drain(), counts(inbox)) == (6, {"done": 6})
+        inbox.stop()
 
 
 def test_a_handler_that_has_timed_out_commits_nothing(tmp_path):

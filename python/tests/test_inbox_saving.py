@@ -1,6 +1,7 @@
 """What a route saves into an inbox, and what it answers."""
 
 import contextlib
+import importlib
 import json
 import os
 import pickle
@@ -50,7 +51,7 @@ def test_an_event_is_saved_once_and_handled_later(site, make_inbox):
         {"tenant": 7},
         "region=eu",
     )
-    assert (it.scheme, it.headers["x-TRACE"], it.db) == ("stripe", "t1", None)
+    assert (it.scheme, it.headers["x-TRACE"]) == ("stripe", "t1")
     assert abs(datetime.now(UTC) - it.received_at) < timedelta(minutes=5)
     assert not {"authorization", "cookie", "stripe-signature"} & set(it.headers)
 
@@ -243,3 +244,12 @@ def test_a_look_at_the_file_with_sqlite3_loses_nothing(tmp_path):
     send(inbox, "evt_2")
     count = "import sys, hookstamp; print(hookstamp.Inbox(sys.argv[1]).counts()['waiting'])"
     assert run_python(count, str(path)) == "2"
+
+
+@pytest.mark.parametrize("adapter", ["flask", "asgi", "django"])
+def test_an_inbox_route_used_as_a_decorator_points_to_on(adapter, tmp_path):
+    webhook = importlib.import_module(f"hookstamp.{adapter}").webhook
+    with raises_code("invalid_argument", "takes no handler"):
+
+        @webhook(STRIPE, Inbox(tmp_path / "inbox.db"))
+        def paid(delivery): ...

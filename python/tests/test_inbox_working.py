@@ -244,3 +244,41 @@ def test_looking(make_inbox):
 def test_a_mistake_is_named(tmp_path, mistake, words):
     with raises_code("invalid_argument", words):
         mistake(Inbox(tmp_path / "inbox.db"))
+
+
+def test_a_broad_retry_leaves_done_entries_alone(make_inbox):
+    inbox = make_inbox(retry=[])
+    inbox.on("stripe", "*")(lambda it: it.id == "good" or fail(it))
+    send(inbox, "good", "bad")
+    inbox.drain()
+    for broad in ({"source": "stripe"}, {"topic": "invoice.paid"}):
+        assert (inbox.retry(**broad), counts(inbox)) == (1, {"done": 1, "waiting": 1})
+    [good] = inbox.list(id="good")
+    assert (inbox.drain(), inbox.retry(good)) == (1, 1)
+    assert (inbox.drain(), inbox.retry(id="good")) == (1, 1)
+    assert (inbox.drain(), inbox.retry(source="stripe", status="done")) == (1, 1)
+
+
+MISSPELT = 'no handler for the source "stripe", and a handler but no route for "Stripe"'
+
+
+@pytest.mark.parametrize(
+    ("routes", "handlers", "warning"),
+    [
+        (["stripe"], [], "has no handlers"),
+        (["stripe", "shop"], ["Stripe", "shop"], MISSPELT),
+        (["stripe", "shop"], ["stripe"], None),
+        (["stripe"], ["stripe", "shop"], None),
+        ([], ["stripe"], None),
+    ],
+)
+@pytest.mark.parametrize("keys", [STRIPE, lambda request: STRIPE])
+def test_a_worker_warns_of_a_likely_slip(keys, routes, handlers, warning, tmp_path, caplog):
+    inbox = Inbox(tmp_path / "inbox.db")
+    for source in routes:
+        webhook(keys, inbox, source=source, scope=lambda request: "acme")
+    for source in handlers:
+        inbox.on(source, "*")(fail)
+    inbox.drain()
+    logged = [(it.levelname, warning in it.getMessage()) for it in caplog.records]
+    assert logged == ([("WARNING", True)] if warning else [])

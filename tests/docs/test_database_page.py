@@ -26,6 +26,19 @@ for body, headers in json.loads(os.environ["EVENTS"]):
 pool.close()
 """
 
+DELIVER_TO_THE_INBOX = """
+from hookstamp.testing import signed_event
+
+with app.app_context():
+    db.create_all()
+event = signed_event(stripe, "invoice.paid", data={"object": {"id": "a"}})
+for _ in range(2):
+    app.test_client().post("/hooks/stripe", data=event.body, headers=event.headers)
+inbox.drain()
+with app.app_context():
+    print([payment.invoice for payment in Payment.query], inbox.counts()["done"])
+"""
+
 DELIVER_IN_NODE = """
 import request from "supertest";
 
@@ -41,9 +54,9 @@ def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 
 
-def run(command, **settings):
+def run(command, folder=ROOT, **settings):
     environment = os.environ | settings
-    return subprocess.check_output(command, cwd=ROOT, env=environment, text=True, timeout=120)
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True, timeout=120)
 
 
 def test_the_receivers_share_a_table_that_the_printed_sql_makes():
@@ -64,6 +77,12 @@ def test_the_receivers_share_a_table_that_the_printed_sql_makes():
                 output = run(command, EVENTS=json.dumps(sent), **settings)
                 assert output.count("status 200") == len(sent)
             assert sorted(database.execute("SELECT invoice FROM payments")) == [("a",), ("b",)]
+
+
+def test_an_inbox_commits_flask_sqlalchemys_session(tmp_path):
+    python = [sys.executable, "-c", blocks("python")[1] + DELIVER_TO_THE_INBOX]
+    settings = {"WEBHOOK_SECRET": generate_secret(), "DATABASE_URL": f"sqlite:///{tmp_path}/app.db"}
+    assert run(python, tmp_path, **settings) == "['a'] 1\n"
 
 
 def test_node_prints_the_sql_for_sqlite():

@@ -79,6 +79,19 @@ def test_retrying_and_deleting(command, db):
     assert left == [("1", "ignored"), ("evt_b", "waiting")]
 
 
+def test_a_done_entry_is_retried_only_when_it_is_asked_for(command, db):
+    assert command("inbox", "retry", "--db", db, "--source", "stripe") == "retried: 2\n"
+    assert open_inbox(db).counts()["done"] == 1
+    assert command("inbox", "retry", "--db", db, "1") == "retried: 1\n"
+
+
+@pytest.mark.parametrize("action", ["retry", "delete"])
+def test_an_entry_that_does_not_exist_is_an_error(command, db, action):
+    for entry in ("99", "evt_absent"):
+        assert "no entry" in command("inbox", action, "--db", db, entry, status=2)
+    assert command("inbox", action, "--db", db, "--source", "absent").endswith(": 0\n")
+
+
 def test_a_store_with_several_inboxes_needs_a_name(command, db):
     save(open_inbox(db, "shop"), b"\xff")
     for name in ([], ["--name", "shpo"]):

@@ -9,7 +9,7 @@ use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use crate::arguments::{self, Argument};
 use crate::body::Body;
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, no_database};
 use crate::inbox::entry;
 use crate::json;
 
@@ -35,8 +35,6 @@ pub(crate) struct Delivery {
     /// In a receiver, the request's headers. They are not signed.
     #[pyo3(get)]
     headers: Option<Py<PyAny>>,
-    /// With `database=`, the transaction that also records the event.
-    #[pyo3(get)]
     db: Option<Py<PyAny>>,
     /// In an inbox, which attempt this is.
     #[pyo3(get)]
@@ -194,6 +192,12 @@ impl Delivery {
             Some(Stored { topic, .. }) => Ok(topic.as_ref().map(|name| PyString::new(py, name))),
             None => self.read(py, |event| event.topic()),
         }
+    }
+
+    /// With `database=`, the transaction that also records the event. Without, it raises.
+    #[getter]
+    fn db(&self, py: Python<'_>) -> PyResult<&Py<PyAny>> {
+        self.db.as_ref().ok_or_else(|| no_database(py))
     }
 
     /// What identifies the event in a duplicate store. An inbox's entry has been through one.

@@ -1,7 +1,7 @@
 //! The exception classes, and the one path from a core error to a raised exception.
 
 use hookstamp::{Error, ErrorClass, ErrorCode};
-use pyo3::exceptions::{PyException, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyAttributeError, PyException, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple, PyType};
@@ -15,6 +15,7 @@ struct Classes {
     config: Py<PyType>,
     body_not_raw: Py<PyType>,
     empty_secret: Py<PyType>,
+    no_database: Py<PyType>,
 }
 
 fn classes(py: Python<'_>) -> PyResult<&'static Classes> {
@@ -63,7 +64,15 @@ fn classes(py: Python<'_>) -> PyResult<&'static Classes> {
             &[&config],
             Some(ErrorCode::InvalidSecret),
         )?;
-        Ok(Classes { base, verification, payload, config, body_not_raw, empty_secret })
+        // As an AttributeError it lets `hasattr` and `inspect.getmembers` pass over `db`.
+        let no_database = define(
+            py,
+            "NoDatabaseError",
+            "`delivery.db` was read, but no `database` was given.",
+            &[&config, &builtin::<PyAttributeError>(py)],
+            None,
+        )?;
+        Ok(Classes { base, verification, payload, config, body_not_raw, empty_secret, no_database })
     })
 }
 
@@ -89,9 +98,9 @@ fn define(
 }
 
 pub(crate) fn add_classes(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    let Classes { base, verification, payload, config, body_not_raw, empty_secret } =
+    let Classes { base, verification, payload, config, body_not_raw, empty_secret, no_database } =
         classes(module.py())?;
-    for class in [base, verification, payload, config, body_not_raw, empty_secret] {
+    for class in [base, verification, payload, config, body_not_raw, empty_secret, no_database] {
         module.add(class.bind(module.py()).name()?, class)?;
     }
     Ok(())
@@ -124,6 +133,12 @@ pub(crate) fn exception(py: Python<'_>, error: &Error) -> PyErr {
 
 pub(crate) fn empty_secret(py: Python<'_>, error: &Error) -> PyErr {
     instantiate(py, error, |classes| &classes.empty_secret)
+}
+
+pub(crate) fn no_database(py: Python<'_>) -> PyErr {
+    let fix = "delivery.db needs the database= option: pass it to webhook(...), or to Inbox(...) \
+               for an inbox's handlers";
+    instantiate(py, &Error::new(ErrorCode::InvalidArgument, fix), |classes| &classes.no_database)
 }
 
 pub(crate) fn invalid_argument(py: Python<'_>, message: impl Into<String>) -> PyErr {

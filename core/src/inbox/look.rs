@@ -25,6 +25,11 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// Whether it asks for an entry by its number or its event's id.
+    pub fn names_entry(&self) -> bool {
+        self.number.is_some() || self.id.is_some()
+    }
+
     /// Reads a cursor, which is the number of the last entry seen, for [`Filter::before`].
     pub fn cursor(text: &str) -> Result<i64> {
         text.parse().map_err(|_| {
@@ -69,8 +74,9 @@ pub struct Bulk {
 }
 
 impl Bulk {
-    /// Makes the entries due now, with a fresh ladder. Running ones are left alone. A finished
-    /// one gets a new key, so its handler's writes are made again.
+    /// Makes the entries due now, with a fresh ladder. Running ones are left alone, and so are
+    /// done ones unless the filter names an entry or that status. A finished one gets a new key,
+    /// so its handler's writes are made again.
     pub fn retry(filter: Filter) -> Result<Self> {
         Self::new("retry", Shared::Retry, filter)
     }

@@ -1,5 +1,7 @@
 //! The handlers and the routes that one process has given an inbox.
 
+use std::collections::BTreeSet;
+
 use crate::receipt::{Patterns, Selection};
 use crate::{Error, Result, Scheme, escape};
 
@@ -9,6 +11,8 @@ pub(super) struct Registry {
     pub(super) sources: Vec<Handlers>,
     pub(super) handlers: usize,
     pub(super) routes: usize,
+    /// The source of each route that has tenants. None where a tenant's scheme will give it.
+    pub(super) tenant_sources: Vec<Option<String>>,
     uses: Vec<Use>,
 }
 
@@ -59,6 +63,26 @@ impl Registry {
         Ok(self.handlers - 1)
     }
 
+    /// Why a worker that starts now may never run the handler that the user expects.
+    pub(super) fn doubt(&self) -> Option<String> {
+        if self.sources.is_empty() {
+            let fix = "add one with inbox.on, and check that its module is imported";
+            return Some(format!("has no handlers, so it will run nothing: {fix}"));
+        }
+        let handled: BTreeSet<_> = self.sources.iter().map(|it| it.source.as_str()).collect();
+        let routed = self.uses.iter().map(|it| Some(it.source.as_str()));
+        let routed: BTreeSet<_> = routed
+            .chain(self.tenant_sources.iter().map(Option::as_deref))
+            .collect::<Option<_>>()?;
+        // Either alone is usual: another process may have the other half.
+        let unhandled = quoted(routed.difference(&handled))?;
+        let unrouted = quoted(handled.difference(&routed))?;
+        Some(format!(
+            "has a route but no handler for the source {unhandled}, and a handler but no route \
+             for {unrouted}: check the spelling in inbox.on"
+        ))
+    }
+
     pub(super) fn has_use(&self, route: usize, source: &str) -> bool {
         self.uses.iter().any(|it| it.route == route && it.source == source)
     }
@@ -76,6 +100,12 @@ impl Registry {
         self.uses.push(new);
         Ok(())
     }
+}
+
+/// None if there are no sources.
+fn quoted<'a>(sources: impl Iterator<Item = &'a &'a str>) -> Option<String> {
+    let names: Vec<_> = sources.map(|name| format!("\"{}\"", escape(name.as_bytes()))).collect();
+    (!names.is_empty()).then(|| names.join(" or "))
 }
 
 /// Why a route of this scheme would save entries with no topic.

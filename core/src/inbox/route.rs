@@ -80,8 +80,9 @@ impl Inbox {
             has_scope: options.has_scope,
             trust_headers: options.trust_headers,
         };
-        if let Some(scheme) = options.scheme {
-            registry.add_use(route.use_by(scheme)?)?;
+        match options.scheme {
+            Some(scheme) => registry.add_use(route.use_by(scheme)?)?,
+            None => registry.tenant_sources.push(route.source.clone()),
         }
         Ok(route)
     }

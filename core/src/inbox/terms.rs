@@ -34,8 +34,8 @@ pub struct Options<'a> {
     pub retention: Option<f64>,
     /// How many handlers a worker runs at once: 10.
     pub concurrency: Option<usize>,
-    /// The size of the pool that handlers take their transactions from. It caps `concurrency`,
-    /// or one source could take every connection and leave the others only empty slots.
+    /// The size of the pool that handlers take their transactions from. `concurrency` stays
+    /// one below it, so that a handler which also uses the pool itself can always get a connection.
     pub connections: Option<usize>,
 }
 
@@ -82,7 +82,7 @@ impl Terms {
             timeout,
             retention: positive("retention", options.retention, 7 * DAY)?,
             has_own_retention: options.retention.is_some(),
-            concurrency: concurrency.min(options.connections.unwrap_or(usize::MAX).max(1)),
+            concurrency: concurrency.min(options.connections.unwrap_or(usize::MAX).max(2) - 1),
             key_retention: ladder.saturating_add(KEY_MARGIN).min(CENTURY),
         })
     }

@@ -16,7 +16,7 @@ function record(delivery) {
 }
 
 export function createApp({ secrets, folder }) {
-  const database = new DatabaseSync(`${folder}/app.db`);
+  const database = new DatabaseSync(`${folder}/app.db`, { timeout: 3000 });
   database.exec("CREATE TABLE IF NOT EXISTS envelopes (id TEXT PRIMARY KEY, status, as_of)");
 
   const inbox = new Inbox(`${folder}/inbox.db`, { database });

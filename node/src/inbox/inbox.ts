@@ -24,11 +24,11 @@ export interface InboxOptions {
   name?: string | undefined;
   /** Gives each handler a transaction as `delivery.db`, whose writes happen exactly once. */
   database?: DatabaseOption | undefined;
-  /** The wait after each failure. Bona Fide's ladder by default, with jitter. */
+  /** The wait after each failure. By default they grow from 5 seconds, to 3 days in all. */
   retry?: readonly number[] | undefined;
   /** Is told of each entry that this process gives up. */
   onDead?: ((entry: Entry) => unknown) | undefined;
-  /** How many handlers a worker runs at once. 10 by default. */
+  /** How many handlers a worker runs at once. 10 by default, and fewer than `database`'s pool. */
   concurrency?: number | undefined;
   /** How long a claim lasts unless its worker renews it. 30 by default. */
   lease?: number | undefined;
@@ -201,7 +201,10 @@ export class Inbox {
     return saved.map((entry) => new Entry(entry));
   }
 
-  /** Makes entries due now, with a fresh ladder, unless they are running. Gives how many. */
+  /**
+   * Makes entries due now, with a fresh ladder, and gives how many. Running ones are left alone. So
+   * are done ones, whose writes would be made again, unless you give the entry, an `id` or that status.
+   */
   async retry(which: Entry | EntryFilter): Promise<number> {
     return this.#change(this.#filter(which, FILTERS, (it) => it.retry()));
   }

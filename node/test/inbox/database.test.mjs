@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { Inbox } from "hookstamp";
 import { clients, write } from "../database/clients.mjs";
 import { signal, until } from "../servers.mjs";
@@ -57,7 +58,7 @@ test("a handler that times out loses its transaction, and its retry runs", async
 test("slow handlers leave saving its connection, and another source one of the pool's", async (context) => {
   const gate = signal();
   context.after(() => gate.fire());
-  const make = await stores.PostgreSQL(context, { max: 2 });
+  const make = await stores.PostgreSQL(context, { max: 3 });
   const inbox = make({ database: make.where })
     .on("slow", "*", () => gate.fired)
     .on("stripe", "*", () => {})
@@ -67,7 +68,7 @@ test("slow handlers leave saving its connection, and another source one of the p
   await send(inbox);
   await untilCounts(inbox, { done: 1, running: 1, waiting: 4 });
   await send(inbox, 1, { source: "also slow" });
-  await until(() => make.where.totalCount === 2 && make.where.idleCount === 0);
+  await until(() => make.where.totalCount - make.where.idleCount === 2);
   await send(inbox);
   assert.equal((await inbox.counts({ source: "stripe" })).done, 1);
 });
@@ -85,4 +86,25 @@ test("a database that is down costs no attempt", async (context) => {
   isDown = false;
   await untilCounts(inbox, { done: 1 });
   assert.deepEqual(await steps(place), ["1"]);
+});
+
+test("handlers that also query the pool are left a connection", async (context) => {
+  const make = await stores.PostgreSQL(context, { max: 10 });
+  const inbox = make({ database: make.where, timeout: 30, retry: [] });
+  inbox.on("stripe", "*", () => make.where.query("SELECT 1"));
+  await send(inbox, 20);
+  assert.deepEqual([await inbox.drain(), await counts(inbox)], [20, { done: 20 }]);
+});
+
+test("without a database, delivery.db names the option", async (context) => {
+  const inbox = (await stores.SQLite(context))({ retry: [] });
+  const looks = [];
+  inbox.on("stripe", "*", (delivery) => {
+    looks.push(inspect(delivery), JSON.stringify(delivery), { ...delivery });
+    return delivery.db.query("SELECT 1");
+  });
+  await send(inbox);
+  await inbox.drain();
+  assert.match((await inbox.list())[0].error, /WebhookConfigError: .*needs the database option/);
+  assert.equal(looks.length, 3);
 });

@@ -187,3 +187,26 @@ test("a mistake is named", async (context) => {
   assert.match(errorOf(() => inbox.on("invoice.paid", fail)).message, /one or more patterns/);
   assert.match(errorOf(() => inbox.on("stripe", "*", function* () {})).message, /generator/);
 });
+
+test("a broad retry leaves done entries alone", async (context) => {
+  const inbox = (await stores.SQLite(context))({ retry: [] });
+  inbox.on("stripe", "*", (it) => it.id === "good" || fail(it));
+  await send(inbox, ["good", "bad"]);
+  await inbox.drain();
+  assert.equal(await inbox.retry({ source: "stripe" }), 1);
+  assert.deepEqual(await counts(inbox), { done: 1, waiting: 1 });
+  assert.equal(await inbox.retry({ id: "good" }), 1);
+});
+
+test("a worker warns if it has no handlers, or a source seems misspelt", async (context) => {
+  const make = await stores.SQLite(context);
+  const inbox = make();
+  await send(inbox);
+  await inbox.drain();
+  await inbox.on("strpe", "*", fail).drain();
+  await inbox.on("stripe", "*", () => {}).drain();
+  const [none, misspelt, ...rest] = make.logger.text().split("\n");
+  assert.match(none, /^warn: .*has no handlers/);
+  assert.match(misspelt, /^warn: .*"stripe".*"strpe"/);
+  assert.deepEqual(rest, []);
+});

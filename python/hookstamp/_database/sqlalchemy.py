@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -38,13 +39,25 @@ class SqlalchemyDriver(Driver):
         if isinstance(pool, QueuePool) and pool.size() and pool._max_overflow >= 0:
             self.pool_size = pool.size() + pool._max_overflow
 
+    def _session(self) -> Any:
+        try:
+            return self._source()
+        except RuntimeError as error:
+            if "flask_sqlalchemy" not in sys.modules or sys.modules["flask"].has_app_context():
+                raise
+            # Not a config error, which would use up an inbox entry's attempts.
+            raise RuntimeError(
+                "db.session needs a Flask app, and no route has given the inbox one: call "
+                "inbox.start(), run() or drain() inside `with app.app_context():`"
+            ) from error
+
     def _leave_parents_connections(self) -> None:
         """After a fork, as under `gunicorn --preload`, other processes have the same sockets."""
         if self._pid == os.getpid():
             return
         engine = self._engine
         if engine is None:
-            engine = self._source().get_bind()
+            engine = self._session().get_bind()
         if engine.dialect.name == "postgresql":
             engine.engine.dispose(close=False)
         self._pid = os.getpid()
@@ -52,7 +65,7 @@ class SqlalchemyDriver(Driver):
     async def connect(self, seconds: float, on_loop: bool) -> Link:
         self._leave_parents_connections()
         if not self._is_engine:
-            db = self._source()
+            db = self._session()
         else:
             db = await self._source.connect() if self.is_async else self._source.connect()
         link = _Link(db, bool(self.is_async), must_close=not self._is_scoped)
@@ -68,7 +81,7 @@ class SqlalchemyDriver(Driver):
         return link
 
     async def connect_apart(self, on_loop: bool) -> Any:
-        engine = self._source if self._is_engine else self._source().get_bind()
+        engine = self._source if self._is_engine else self._session().get_bind()
         self._learn(engine)
 
         def connect() -> Any:

@@ -9,6 +9,8 @@ from typing import Any
 lazy from asgiref.sync import ThreadSensitiveContext, sync_to_async
 lazy from django.db import connections
 
+lazy from .flask_session import SessionWatch
+
 
 class Frameworks:
     flask_app: Any = None
@@ -20,6 +22,17 @@ class Frameworks:
 
     def app_context(self) -> AbstractContextManager[object]:
         return nullcontext() if self.flask_app is None else self.flask_app.app_context()
+
+    def watch_session(self, db: object) -> SessionWatch | None:
+        """Watches the app's Flask-SQLAlchemy session, unless it is `db`, which we commit."""
+        if self.flask_app is None or "flask_sqlalchemy" not in sys.modules:
+            return None
+        extension = self.flask_app.extensions.get("sqlalchemy")
+        if not isinstance(extension, sys.modules["flask_sqlalchemy"].SQLAlchemy):
+            return None
+        # A test suite may have put a plain session in place of the scoped one.
+        session = extension.session() if callable(extension.session) else extension.session
+        return None if session is db else SessionWatch(session)
 
     @contextmanager
     def around_handler(self) -> Iterator[None]:

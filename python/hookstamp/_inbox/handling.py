@@ -11,6 +11,7 @@ from .._native import Entry, InboxJob, WebhookConfigError
 from .._route import UNFINISHED, Handler, is_async
 from .frameworks import Frameworks
 lazy from .._database import Database, Ending
+lazy from .flask_session import SessionWatch
 
 type Outcome = tuple[Literal["done", "failed", "gave_up", "unstarted"], str]
 # Waits on a handler's thread for something that needs an event loop.
@@ -28,12 +29,26 @@ class GiveUp(Exception):
 class Run:
     """A job that has started."""
 
-    __slots__ = ("is_abandoned", "job", "task", "was_called")
+    __slots__ = ("is_abandoned", "job", "session", "task", "was_called")
 
     def __init__(self, job: InboxJob) -> None:
         self.job = job
         self.task: asyncio.Task[Outcome] | None = None
+        self.session: SessionWatch | None = None
         self.was_called = self.is_abandoned = False
+
+    def returned(self, db: object) -> bool:
+        """Says whether to commit."""
+        if self.session is not None:
+            self.session.handler_returned()
+            # Once the entry's key is committed, no later attempt would run.
+            if db is not None:
+                self.session.check()
+        return not self.is_abandoned
+
+    def torn_down(self) -> None:
+        if self.session is not None:
+            self.session.check()
 
 
 class _Registered(NamedTuple):
@@ -66,13 +81,14 @@ class Handling:
         def handle(db: object) -> bool:
             if inspect.isawaitable(result := self._begin(run, db)):
                 wait(result)
-            return not run.is_abandoned
+            return run.returned(db)
 
         try:
             with self.frameworks.around_handler():
                 if self.database is not None:
                     return _outcome(run, self.database.transact(run.job.ticket(), handle))
                 handle(None)
+            run.torn_down()
         except BaseException as error:
             return self._raised(run, error)
         return _DONE
@@ -80,7 +96,7 @@ class Handling:
     async def call_async(self, run: Run) -> Outcome:
         async def handle(db: object) -> bool:
             await self._begin(run, db)
-            return not run.is_abandoned
+            return run.returned(db)
 
         try:
             async with self.frameworks.around_async_handler():
@@ -88,6 +104,7 @@ class Handling:
                     ending = await self.database.transact_async(run.job.ticket(), handle)
                     return _outcome(run, ending)
                 await handle(None)
+            run.torn_down()
         except GeneratorExit:
             raise
         except BaseException as error:
@@ -111,6 +128,7 @@ class Handling:
 
     def _begin(self, run: Run, db: object) -> Any:
         run.was_called = True
+        run.session = self.frameworks.watch_session(db)
         delivery = run.job.delivery()
         handler = self.handlers[run.job.handler].function
         result = handler(delivery if db is None else delivery._with(db=db))

@@ -186,7 +186,11 @@ class Inbox:
         return self._store.run(self._filter(None, filters, cursor).list(limit)).entries()
 
     def retry(self, entry: Entry | None = None, /, **filters: Unpack[Filters]) -> int:
-        """Makes entries due now, with a fresh ladder, unless they are running. Returns how many."""
+        """Makes entries due now, with a fresh ladder, and returns how many.
+
+        Running ones are left alone. So are done ones, whose writes would be made again, unless
+        you give the entry, an `id` or `status="done"`.
+        """
         return self._change(self._filter(entry, filters).retry())
 
     def delete(self, entry: Entry | None = None, /, **filters: Unpack[Filters]) -> int:

@@ -248,18 +248,19 @@ fn a_deliberate_retry_renews_the_key(store: fn() -> Store) {
     let events = [one("done", Succeed(1)), one("waits", FailTimes(1)), one("runs", Hang)];
     world.save("a", "paid", &events.concat());
     world.pass(100);
-    let mut retry = Bulk::retry(Filter { source: Some("a".to_owned()), ..world.filter() }).unwrap();
-    while let Some(query) = retry.query() {
-        retry.replied(world.query(&query)).unwrap();
-    }
+    let changed = [None, Some(Status::Done)].map(|status| {
+        let filter = Filter { source: Some("a".to_owned()), status, ..world.filter() };
+        let mut retry = Bulk::retry(filter).unwrap();
+        while let Some(query) = retry.query() {
+            retry.replied(world.query(&query)).unwrap();
+        }
+        retry.changed()
+    });
     world.pass(2 * SECOND);
     let second_run = |id: &str| {
         let [first, second] = &world.runs[id][..] else { panic!("two runs of {id}") };
         let is_same = first.job.ticket().unwrap().key() == second.job.ticket().unwrap().key();
         (second.job.entry.attempts, is_same)
     };
-    assert_eq!(
-        (retry.changed(), second_run("done"), second_run("waits")),
-        (2, (1, false), (2, true))
-    );
+    assert_eq!((changed, second_run("done"), second_run("waits")), ([1, 1], (1, false), (2, true)));
 }

@@ -14,6 +14,8 @@ Example, running the dead entries again once their cause is fixed:
   hookstamp inbox list --db inbox.db --status dead
   hookstamp inbox retry --db inbox.db --status dead";
 
+const NO_ENTRY: &str = "no entry matches: `list` prints those that exist";
+
 /// Count, list, show, retry or delete the entries of an inbox
 #[derive(Debug, clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -44,7 +46,8 @@ enum Action {
     },
     /// Print one entry, with its headers and its body
     Show(Which),
-    /// Make entries due now, with a fresh ladder. Running ones are left alone
+    /// Make entries due now, with a fresh ladder. Running ones are left alone, and so are done
+    /// ones unless you give an entry, --id or --status done
     Retry(Which),
     /// Delete entries. A repeat of one then counts as a new event
     Delete(Which),
@@ -117,7 +120,7 @@ fn counts((mut store, filter): (Store, Filter), output: Output) -> Result<()> {
 fn show((mut store, filter): (Store, Filter), output: Output) -> Result<()> {
     match &read::entries(store.run(&Query::list(filter, Some(2))?)?)?[..] {
         [only] => output.print(&entry::value(only)?, &entry::page(only)?),
-        [] => Err(Failure::argument("no entry matches")),
+        [] => Err(Failure::argument(NO_ENTRY)),
         _ => Err(Failure::argument("several entries match: give the number that `list` prints")),
     }
 }
@@ -128,9 +131,13 @@ fn change(
     verb: &str,
     output: Output,
 ) -> Result<()> {
-    let mut bulk = begin(filter)?;
+    let mut bulk = begin(filter.clone())?;
     while let Some(query) = bulk.query() {
         bulk.replied(store.run(&query)?)?;
+    }
+    let may_be_missing = bulk.changed() == 0 && filter.names_entry();
+    if may_be_missing && store.run(&Query::list(filter, Some(1))?)?.is_empty() {
+        return Err(Failure::argument(NO_ENTRY));
     }
     output.print(&json!({ verb: bulk.changed() }), &format!("{verb}: {}", bulk.changed()))
 }

@@ -106,16 +106,25 @@ impl Builder {
             }
             // A waiting entry is only brought forward. It keeps its key, since an attempt that
             // was cut short may have committed.
-            Shared::Retry(filter) => format!(
-                "UPDATE hookstamp_inbox
+            Shared::Retry(filter) => {
+                // A done entry's writes would be made again, so a broad filter must not take one.
+                let is_meant = filter.names_entry() || filter.status == Some(Status::Done);
+                let may_retry = if is_meant {
+                    "status <> 'running'"
+                } else {
+                    "status NOT IN ('running', 'done')"
+                };
+                format!(
+                    "UPDATE hookstamp_inbox
                  SET generation = generation + CASE status WHEN 'waiting' THEN 0 ELSE 1 END,
                      attempts = CASE status WHEN 'waiting' THEN attempts ELSE 0 END,
                      error = CASE status WHEN 'waiting' THEN error END,
                      status = 'waiting', due_at = {now}, token = NULL,
                      failures = 0, lapses = 0, strikes = 0
-                 WHERE number IN (SELECT number FROM {}) AND status <> 'running' RETURNING number",
-                self.newest(filter, "status <> 'running'", PAGE as i64)
-            ),
+                 WHERE number IN (SELECT number FROM {}) AND {may_retry} RETURNING number",
+                    self.newest(filter, may_retry, PAGE as i64)
+                )
+            }
             Shared::Delete(filter) => format!(
                 "DELETE FROM hookstamp_inbox WHERE number IN (SELECT number FROM {} {})
                  RETURNING number",

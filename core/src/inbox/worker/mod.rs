@@ -16,10 +16,10 @@ pub use held::Job;
 use super::query::Lane;
 use super::terms::SECOND;
 use super::{Entry, Inbox, Query};
-use crate::Result;
 use crate::generate::random;
 use crate::receipt::{Log, STORE_TIMEOUT_SECONDS};
 use crate::sql::Row;
+use crate::{Result, escape};
 use ending::Ending;
 use held::Held;
 use source::Source;
@@ -155,6 +155,10 @@ impl Inbox {
 impl Worker {
     /// No two workers may have the same `seed`: their claims' tokens come from it.
     pub fn new(inbox: &Inbox, mode: Mode, seed: u64) -> Self {
+        let warning = |doubt| {
+            let name = escape(inbox.name().as_bytes());
+            Step::Log(Log::warning(format!("the inbox \"{name}\" {doubt}")))
+        };
         Self {
             inbox: inbox.clone(),
             mode,
@@ -171,7 +175,7 @@ impl Worker {
             marks_wanted: 0,
             marks_written: 0,
             endings: Vec::new(),
-            notices: VecDeque::new(),
+            notices: inbox.registry().doubt().map(warning).into_iter().collect(),
             asked: None,
             outage: None,
             times: Times::default(),
