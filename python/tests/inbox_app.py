@@ -1,8 +1,10 @@
 """The application that test_inbox_processes.py runs, as a server and as a worker."""
 
+import asyncio
 import os
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -38,6 +40,12 @@ def until_released(delivery):
 @inbox.on("stripe", "kills")
 def kills(delivery):
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+@inbox.on("stripe", "signals")
+def signals_its_own_thread(delivery):
+    time.sleep(0.2)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
 
 
 def serve():
@@ -83,4 +91,6 @@ def fork():
 
 
 if __name__ == "__main__":
-    {"run": inbox.run, "drain": inbox.drain, "fork": fork}[sys.argv[1]]()
+    modes = {"run": inbox.run, "drain": inbox.drain, "fork": fork}
+    modes["run_async"] = lambda: asyncio.run(inbox.run_async())
+    modes[sys.argv[1]]()

@@ -56,6 +56,13 @@ def test_sigterm_finishes_what_runs_and_hands_back_the_rest(make_inbox, settings
         assert (process.wait(120), counts(inbox)) == (0, {"done": 2, "waiting": 1})
 
 
+@pytest.mark.parametrize("mode", ["run", "run_async"])
+def test_sigterm_is_noticed_whichever_thread_it_reaches(make_inbox, settings, mode):
+    send(inbox := make_inbox(), None, topic="signals")
+    with worker(settings, mode) as process:
+        assert (process.wait(120), counts(inbox)) == (0, {"done": 1})
+
+
 def test_an_event_that_kills_its_worker_ends_up_dead_alone(make_inbox, settings):
     send(inbox := make_inbox(), "poison", topic="kills")
     send(inbox, *[None] * 5)

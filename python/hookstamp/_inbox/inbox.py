@@ -257,7 +257,7 @@ class Inbox:
     def _work(self, drains: bool) -> int:
         self._frameworks.note_current_app()
         worker = self._worker(drains, None)
-        serve = worker.lend_this_thread() if is_in_django_transaction() else worker.is_over.wait
+        serve = worker.lend_this_thread() if is_in_django_transaction() else worker.wait
         with _until_signalled(worker, drains):
             self._begin(worker)
             serve()

@@ -23,6 +23,7 @@ lazy from .postgres import PostgresStore
 type Loop = asyncio.AbstractEventLoop
 
 # How often a thread that waits for the end looks whether it can come.
+# Waits are cut into pieces, since Python can sleep through a signal in one that has no limit.
 _GLANCE_SECONDS = 0.05
 
 # Set inside a handler, which must not wait for its own worker to stop.
@@ -96,7 +97,10 @@ class Worker:
 
     async def wait_async(self) -> None:
         if _current.get() is not self:
-            await asyncio.shield(asyncio.wrap_future(self._ended))
+            ended = asyncio.shield(asyncio.wrap_future(self._ended))
+            while not ended.done():
+                await asyncio.wait([ended], timeout=_GLANCE_SECONDS)
+            await ended
 
     def _schedule(self) -> None:
         machine, store, clerk = self.machine, self._store, None
