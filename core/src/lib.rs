@@ -45,6 +45,8 @@ mod irregular;
 #[doc(hidden)]
 pub mod json;
 mod key;
+#[doc(hidden)]
+pub mod outbox;
 mod presented;
 pub mod receipt;
 mod request;

@@ -18,6 +18,7 @@ mod logging;
 mod master_key;
 mod metrics;
 mod options;
+mod outbox;
 mod secrets;
 mod serve;
 mod space;

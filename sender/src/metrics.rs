@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use crate::outbox;
 use crate::store::Backlog;
 
 /// In milliseconds.
@@ -20,6 +22,7 @@ pub(crate) struct Metrics {
     pub(crate) oldest_due_milliseconds: Number,
     pub(crate) attempt_duration: Histogram,
     pub(crate) delivery_delay: Histogram,
+    pub(crate) outbox: OnceLock<Arc<outbox::Figures>>,
 }
 
 #[derive(Debug, Default)]
@@ -41,7 +44,7 @@ impl Number {
         self.0.store(value, Ordering::Relaxed);
     }
 
-    fn get(&self) -> f64 {
+    pub(crate) fn get(&self) -> f64 {
         self.0.load(Ordering::Relaxed) as f64
     }
 }
@@ -82,6 +85,7 @@ impl fmt::Display for Metrics {
                 ("oldest_due_seconds", "How long the oldest due delivery has waited.", oldest),
             ],
         )?;
+        self.outbox.get().map_or(Ok(()), |figures| figures.fmt(out))?;
         self.attempt_duration.write(out, "attempt_duration_seconds", "How long attempts took.")?;
         self.delivery_delay.write(out, "delivery_delay_seconds", "From publishing to a 2xx.")
     }
@@ -108,7 +112,10 @@ impl fmt::Display for Backlog {
     }
 }
 
-fn write_numbers(out: &mut fmt::Formatter<'_>, numbers: &[(&str, &str, f64)]) -> fmt::Result {
+pub(crate) fn write_numbers(
+    out: &mut fmt::Formatter<'_>,
+    numbers: &[(&str, &str, f64)],
+) -> fmt::Result {
     numbers.iter().try_for_each(|(name, help, value)| {
         describe(out, name, help, if name.ends_with("_total") { "counter" } else { "gauge" })?;
         writeln!(out, "hookstamp_{name} {value}")

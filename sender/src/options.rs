@@ -32,6 +32,10 @@ pub struct ServeArgs {
     pub(crate) log_format: logging::Format,
     #[command(flatten)]
     pub(crate) master_key: SourceArgs,
+    /// Also publish the rows of the table hookstamp_outbox in this PostgreSQL database
+    #[arg(long, value_name = "URL", env = "HOOKSTAMP_OUTBOX", hide_env_values = true)]
+    #[arg(value_parser = parse_private)]
+    pub(crate) outbox: Option<Private>,
     /// How long finished events and their attempts are kept
     #[arg(long, value_name = "DAYS", env = "HOOKSTAMP_RETENTION_DAYS", default_value_t = 30)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
@@ -64,7 +68,7 @@ pub struct ServeArgs {
     pub(crate) allow_network: Vec<IpNet>,
     /// Deliver through this HTTP proxy, which is asked for addresses that have been checked
     #[arg(long, value_name = "URL", env = "HOOKSTAMP_PROXY", hide_env_values = true)]
-    #[arg(value_parser = |text: &str| Ok::<_, Infallible>(Private(text.trim().to_owned())))]
+    #[arg(value_parser = parse_private)]
     pub(crate) proxy: Option<Private>,
     /// Give the proxy names, unchecked: it must then refuse private addresses itself
     #[arg(long, env = "HOOKSTAMP_PROXY_CHECKS_ADDRESSES", value_parser = BoolishValueParser::new())]
@@ -116,6 +120,10 @@ fn seconds(text: &str) -> Option<u32> {
         _ => return None,
     };
     number.parse::<u32>().ok()?.checked_mul(unit)
+}
+
+fn parse_private(text: &str) -> Result<Private, Infallible> {
+    Ok(Private(text.trim().to_owned()))
 }
 
 fn parse_waits(text: &str) -> Result<Waits, String> {

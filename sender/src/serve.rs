@@ -14,6 +14,7 @@ use crate::destination::{Client, Guard, Proxy, system_lookup};
 use crate::dispatch::{self, Courier, Ladder};
 use crate::metrics::Metrics;
 use crate::options::ServeArgs;
+use crate::outbox::Outbox;
 use crate::store::{IfNew, Location, Store};
 use crate::vault::Vault;
 use crate::{clock, listener, logging};
@@ -49,6 +50,10 @@ async fn run(args: ServeArgs) -> Result<()> {
     let location = args.database.location()?;
     let store = Store::open(&location, IfNew::Create).await?;
     let vault = Arc::new(Vault::open(&store, &location, &args.master_key).await?);
+    let outbox = match &args.outbox {
+        Some(url) => Some(Outbox::open(&url.0, args.max_request_bytes).await?),
+        None => None,
+    };
     let socket = listen(&args.listen, "--listen").await?;
     let stop_signal = stop_signal()?;
     let (concurrency, api_connections) = fit_file_limit(args.concurrency.into());
@@ -80,7 +85,7 @@ async fn run(args: ServeArgs) -> Result<()> {
         Arc::clone(&vault),
         guard,
         dispatcher.clone(),
-        metrics,
+        Arc::clone(&metrics),
         args.max_request_bytes,
     );
 
@@ -88,6 +93,9 @@ async fn run(args: ServeArgs) -> Result<()> {
     chores.spawn(prune(store.clone(), i64::from(args.retention_days) * clock::DAY));
     chores.spawn(clear_deleted(store.clone(), Arc::clone(&app.endpoint_deleted)));
     chores.spawn(Arc::clone(&monitor).watch_master_key(vault));
+    if let Some(outbox) = outbox {
+        chores.spawn(outbox.run(dispatcher.clone(), &metrics));
+    }
     if let Location::Sqlite(path) = location {
         chores.spawn(store.clone().keep_log_short(path));
     }

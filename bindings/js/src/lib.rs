@@ -19,6 +19,8 @@ pub mod keys;
 #[cfg(not(target_family = "wasm"))]
 pub mod memory;
 #[cfg(feature = "full")]
+pub mod outbox;
+#[cfg(feature = "full")]
 pub mod receiving;
 #[cfg(feature = "full")]
 pub mod retry;

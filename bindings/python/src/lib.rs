@@ -12,6 +12,7 @@ mod inbox;
 mod job;
 mod json;
 mod keys;
+mod outbox;
 mod receipt;
 mod retry;
 mod samples;
@@ -48,6 +49,8 @@ mod _native {
         KeyPair, SecretKey, format_public_key, format_signature, generate_challenge,
         generate_key_pair, generate_secret, signed_content_hash,
     };
+    #[pymodule_export]
+    use crate::outbox::{outbox_insert, outbox_preparation, outbox_probe, outbox_schema};
     #[pymodule_export]
     use crate::receipt::{Receiver, default_scope, is_success};
     #[pymodule_export]

@@ -406,6 +406,17 @@ export declare function isSuccess(status: number): boolean
 
 export declare function limits(): Limits
 
+/** Checks an event, and gives the statement that writes it. */
+export declare function outboxInsert(tenant: string, mode: string, eventType: string, data: string, id?: string | undefined | null): Statement
+
+/** What must run before the insert, given the probe's rows. */
+export declare function outboxPreparation(rows: Rows): Statement | null
+
+/** The statement that looks for the table. */
+export declare function outboxProbe(): Statement
+
+export declare function outboxSchema(): string
+
 export declare function publicKey(secretKey: string): string
 
 export declare function retryDecision(scheme: string, attempts: number, status: number | undefined | null, retryAfter: string | undefined | null, startedAt: number, now: number): RetryDecision
