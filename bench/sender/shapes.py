@@ -9,11 +9,11 @@ from local_sender import Api, Sender
 from sender_seed import DAY_MS, Seeder
 from sender_troubles import WIDE
 
-ROUNDS = 3
-TENANTS, ENDPOINTS_EACH, TENANT_EVENTS = 1000, 3, 3000
-ONE_ENDPOINT_EVENTS = 8000
+ROUNDS = 2
+TENANTS, ENDPOINTS_EACH, TENANT_EVENTS = 1000, 3, 2000
+ONE_ENDPOINT_EVENTS = 5000
 # Of the tenant whose lists are timed: its endpoints, and its events in each of three states.
-LISTED_ENDPOINTS, LISTED_EVENTS = 1000, 10_000
+LISTED_ENDPOINTS, LISTED_EVENTS = 1000, 5000
 
 
 @dataclass(frozen=True)

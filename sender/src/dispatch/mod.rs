@@ -4,6 +4,7 @@
 //! into each, and `scan` finds the work that nobody announced.
 
 mod attempt;
+mod budget;
 mod intake;
 mod ladder;
 mod pump;

@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
 
 use super::attempt::{Courier, Target};
+use super::budget::Budget;
 use super::intake::{Arrival, Intake};
 use super::round::{Committed, Round, add_fan_out};
 use super::schedule::{Pace, Schedule, Slot};
@@ -43,6 +44,7 @@ pub(super) struct Pump {
     metrics: Arc<Metrics>,
     inbox: mpsc::Receiver<Command>,
     phase: Phase,
+    budget: Budget,
     attempts: JoinSet<(Slot, Finished, Pace)>,
     /// The work that waits for a round.
     intake: Intake,
@@ -66,6 +68,7 @@ impl Pump {
             metrics,
             inbox,
             phase: Phase::Running,
+            budget: Budget::new(),
             attempts: JoinSet::new(),
             intake: Intake::default(),
             fan_outs: Turns::default(),
@@ -161,9 +164,13 @@ impl Pump {
 
     async fn round(&mut self) {
         let (arrivals, mut claimed) = (self.intake.take(), Vec::new());
+        let began = Instant::now();
         let result = timeout(ROUND_TIMEOUT, self.transact(&arrivals, &mut claimed)).await;
         match result.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into()))) {
             Ok((outcomes, committed)) => {
+                if !claimed.is_empty() {
+                    self.budget.adapt(began.elapsed());
+                }
                 self.start(claimed, committed);
                 std::mem::take(&mut self.finished).into_iter().for_each(|it| self.recorded(it));
                 for (arrival, outcome) in arrivals.into_iter().zip(outcomes) {
@@ -196,7 +203,7 @@ impl Pump {
         claimed: &mut Vec<(Slot, Delivery)>,
     ) -> sqlx::Result<(Vec<Published>, Committed)> {
         let is_running = self.phase == Phase::Running;
-        let mut round = Round::new(self.store.round().await?);
+        let mut round = Round::new(self.store.round().await?, self.budget.claims());
         let events: Vec<_> = arrivals.iter().map(|arrival| &arrival.event).collect();
         let outcomes = round.publish(&events, &mut self.fan_outs).await?;
         if is_running {

@@ -15,9 +15,8 @@ use crate::store::{Audience, Delivery, Finished, Next, Published, Route, Transac
 
 /// An event with more subscribers than this gets its deliveries in turns.
 const NARROW: usize = 32;
-/// The most deliveries that a round makes for its own events, and for those of earlier rounds.
+/// The most deliveries that a round makes for its own events.
 const NEW_DELIVERIES: usize = 1024;
-const FAN_OUT_DELIVERIES: usize = 256;
 /// Each tenant's turn costs a few queries.
 const FAN_OUT_TURNS: usize = 8;
 const FAN_OUTS_PER_TURN: usize = 16;
@@ -27,6 +26,8 @@ const READ_BYTES: usize = 4 << 20;
 #[derive(Debug)]
 pub(super) struct Round {
     transaction: Transaction,
+    /// The most claims that it makes.
+    budget: usize,
     /// The endpoints that the round has read.
     routes: HashMap<String, Route>,
     /// Those whose standing it has changed.
@@ -44,9 +45,9 @@ pub(super) struct Committed {
 }
 
 impl Round {
-    pub(super) fn new(transaction: Transaction) -> Self {
+    pub(super) fn new(transaction: Transaction, budget: usize) -> Self {
         let (routes, changed, new, events) = Default::default();
-        Self { transaction, routes, changed, new, events }
+        Self { transaction, budget, routes, changed, new, events }
     }
 
     /// Stores the events. The narrow ones get their deliveries, and the rest join `fan_outs`.
@@ -91,7 +92,7 @@ impl Round {
 
     /// Makes some more of the deliveries of wide events, for each tenant in turn.
     pub(super) async fn fan_out(&mut self, fan_outs: &mut Turns<()>) -> Result<()> {
-        let mut left = FAN_OUT_DELIVERIES;
+        let mut left = self.budget * 2 / 3;
         for turns_left in (1..=fan_outs.tenants().min(FAN_OUT_TURNS)).rev() {
             let next = fan_outs.turn(|space, queue| queue.pop_front().map(|()| space.clone()));
             let Some(space) = next.flatten() else { break };
@@ -159,7 +160,7 @@ impl Round {
                 schedule.published(id, space, standing.is_down(), deliveries.len(), now);
             }
         }
-        let grants = schedule.plan();
+        let grants = schedule.plan(self.budget);
         self.read_routes(grants.iter().map(|grant| &*grant.endpoint_id)).await?;
         let mut stored = self.read_due(&grants, now).await?;
 

@@ -6,6 +6,8 @@ use crate::space::Space;
 
 /// The attempts at once that an endpoint has without earning them.
 pub(super) const FIRST_WINDOW: usize = 4;
+/// What one success earns, so that a quiet endpoint never waits for its own last attempt.
+pub(super) const PROVEN_WINDOW: usize = 16;
 /// An endpoint with more than this due waits behind those with less.
 pub(super) const FEW: usize = 32;
 /// How long a success, or a new event, counts as recent.
@@ -106,7 +108,7 @@ impl Lane {
     pub(super) fn adapt(&mut self, pace: Pace, depth: usize, max_window: usize, now: i64) {
         let window = match pace {
             // It grows up to fourfold in each round trip, but never far past what it has used.
-            Pace::Succeeded => (self.window + 3).min(4 * depth).max(self.window),
+            Pace::Succeeded => (self.window + 3).min(4 * depth).max(self.window).max(PROVEN_WINDOW),
             Pace::Refused => self.window.max(FIRST_WINDOW),
             Pace::Overloaded => (self.window / 2).max(FIRST_WINDOW),
             Pace::TimedOut => self.window.div_ceil(2),

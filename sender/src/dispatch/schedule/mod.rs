@@ -15,8 +15,6 @@ use super::turns::Turns;
 use crate::clock::SECOND;
 use crate::space::Space;
 
-/// The most claims in a round. Everyone waits for a round, so it must be short.
-const ROUND_CLAIMS: usize = 400;
 /// The least that a tenant may claim in its turn.
 const SMALLEST_TURN: usize = 8;
 const FORGET_AFTER: i64 = 30 * SECOND;
@@ -143,14 +141,14 @@ impl Schedule {
         }
     }
 
-    /// Chooses a round's endpoints. Each must be given to `settle` afterwards.
-    pub(super) fn plan(&mut self) -> Vec<Grant> {
+    /// Chooses a round's endpoints, for `budget` claims. Each must be given to `settle` afterwards.
+    pub(super) fn plan(&mut self, budget: usize) -> Vec<Grant> {
         let mut grants = Vec::new();
-        let mut left = ROUND_CLAIMS;
+        let mut left = budget;
         // Each line is sure of an equal part, and the most urgent have the first use of the rest.
         for (index, line) in Line::ALL.into_iter().enumerate() {
             let later = self.lines[index + 1..].iter().filter(|it| it.tenants() > 0).count();
-            let kept = later * ROUND_CLAIMS / Line::ALL.len();
+            let kept = later * budget / Line::ALL.len();
             left -= self.plan_line(line, left.saturating_sub(kept), &mut grants);
         }
         // The slots were taken only to see how far they go. `admit` knows the bodies' sizes.

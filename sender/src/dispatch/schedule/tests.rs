@@ -19,7 +19,7 @@ fn publish(schedule: &mut Schedule, tenant: &str, endpoint: &str, count: usize) 
 
 fn round(schedule: &mut Schedule, bytes: usize) -> Vec<Slot> {
     let mut started = Vec::new();
-    for grant in schedule.plan() {
+    for grant in schedule.plan(400) {
         let slots: Vec<_> = (0..grant.limit).map_while(|_| schedule.admit(&grant, bytes)).collect();
         schedule.settle(&grant, Some(grant.due - slots.len()), NOW);
         started.extend(slots);
@@ -62,9 +62,9 @@ fn an_endpoint_earns_concurrency_by_answering_and_loses_it_by_timing_out() {
         end(&mut schedule, started, pace);
         count
     };
-    assert_eq!([Pace::Succeeded; 7].map(&mut answer), [4, 13, 43, 140, 455, 1024, 1024]);
+    assert_eq!([Pace::Succeeded; 7].map(&mut answer), [4, 16, 52, 169, 550, 1024, 1024]);
     assert_eq!([Pace::TimedOut; 2].map(&mut answer), [1024, 1]);
-    assert_eq!([Pace::Succeeded; 2].map(&mut answer), [1, 4]);
+    assert_eq!([Pace::Succeeded; 2].map(&mut answer), [1, 16]);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn an_endpoint_earns_no_more_than_it_uses() {
         end(&mut schedule, started, Pace::Succeeded);
     }
     publish(&mut schedule, "acme", "one", ENDLESS);
-    assert_eq!(fill(&mut schedule, 100).len(), FIRST_WINDOW);
+    assert_eq!(fill(&mut schedule, 100).len(), lane::PROVEN_WINDOW);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn hanging_endpoints_of_every_kind_together_leave_room_for_a_quiet_tenant() {
         publish(&mut schedule, &name, &name, ENDLESS);
     }
     fill(&mut schedule, 100);
-    assert_eq!(quiet_rounds(&mut schedule), [1, 4]);
+    assert_eq!(quiet_rounds(&mut schedule), [1, 16]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_tenants_hanging_endpoints_leave_room_for_its_healthy_one() {
     let mut schedule = schedule();
     (0..500).for_each(|number| publish(&mut schedule, "quiet", &number.to_string(), ENDLESS));
     fill(&mut schedule, 100);
-    assert_eq!(quiet_rounds(&mut schedule), [1, 4]);
+    assert_eq!(quiet_rounds(&mut schedule), [1, 16]);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_quiet_tenant_goes_before_a_thousand_healthy_backlogs() {
         let started = round(&mut schedule, 100);
         end(&mut schedule, started, Pace::Succeeded);
     }
-    assert_eq!(quiet_rounds(&mut schedule), [4, 13]);
+    assert_eq!(quiet_rounds(&mut schedule), [4, 16]);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn large_bodies_are_bounded_in_bytes_and_leave_room_for_small_ones() {
         end(&mut schedule, started, Pace::Succeeded);
     }
     fill(&mut schedule, 1 << 20);
-    assert_eq!(quiet_rounds(&mut schedule), [1, 4]);
+    assert_eq!(quiet_rounds(&mut schedule), [1, 16]);
 }
 
 #[test]
