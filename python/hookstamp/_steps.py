@@ -5,7 +5,7 @@ import concurrent.futures
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, cast
 
@@ -19,8 +19,8 @@ _in_flight: set[asyncio.Task[Any]] = set()
 class Steps(Protocol):
     """A step that has begun goes on even if its caller gives up, and the next waits for it."""
 
-    async def run(self, step: Step, ticket: Ticket) -> object:
-        """Returns the store's reply, or raises its error or TimeoutError."""
+    def run(self, step: Step, ticket: Ticket) -> Awaitable[object]:
+        """Gives the store's reply, or raises its error or TimeoutError."""
 
     def run_afterwards(self, step: Step, ticket: Ticket) -> None:
         """Takes a step whose outcome nobody is left to hear."""
@@ -136,13 +136,10 @@ class _BatchedSqlite:
         self._queues: dict[asyncio.AbstractEventLoop, _BatchedSqlite._Queue] = {}
         self._threads = thread_pool()
 
-    async def run(self, step: Step, ticket: Ticket) -> object:
-        return await self._enqueue(step, ticket)
-
     def run_afterwards(self, step: Step, ticket: Ticket) -> None:
-        self._enqueue(step, ticket).cancel()
+        self.run(step, ticket).cancel()
 
-    def _enqueue(self, step: Step, ticket: Ticket) -> asyncio.Future[object]:
+    def run(self, step: Step, ticket: Ticket) -> asyncio.Future[object]:
         """Cancelling the reply does not cancel the step."""
         loop = asyncio.get_running_loop()
         if loop not in self._queues:

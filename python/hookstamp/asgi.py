@@ -1,11 +1,9 @@
 """A FastAPI or Starlette endpoint that verifies webhooks, skips repeats and loses none."""
 
-import asyncio
 import inspect
 from annotationlib import Format
 from collections.abc import Awaitable, Callable
 from inspect import Parameter
-from io import BytesIO
 from typing import Any, Unpack, overload
 
 from anyio import from_thread
@@ -14,8 +12,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from . import _asgi_watch
+from ._asgi_body import declared_length, read_body
 from ._life import run_blocking
-from ._native import Allowance, Answer, Delivery, Job, Refusal, Webhook, WebhookConfigError
+from ._native import Answer, Delivery, Job, Refusal, Webhook, WebhookConfigError
 from ._route import (
     UNFINISHED,
     Handler,
@@ -32,11 +31,6 @@ from ._url import asgi_target, with_prefix
 __all__ = ["webhook"]
 
 type Endpoint = Callable[..., Awaitable[Response]]
-
-_FIX = (
-    "a middleware, a dependency or a Form parameter read the request's stream first: "
-    "skip this route there, or await request.body() before it"
-)
 
 
 @overload
@@ -73,20 +67,19 @@ def _make_endpoint(route: Route) -> Endpoint:
         wh = route.tenant(source if find_tenant is None else await find_tenant(request))
         if isinstance(wh, Answer):
             return wh
-        scope, headers = request.scope, request.headers
+        scope = request.scope
         target, origin = asgi_target(scope), None
         if wh._needs_url:
             target = with_prefix(scope.get("root_path", ""), target)
             origin = f"{request.url.scheme}://{request.url.netloc}"
         head = (wh, scope["headers"], scope["method"], target, origin)
-        declared = headers.get("content-length", "")
-        length = int(declared) if declared.isdecimal() and len(declared) < 20 else None
+        length = declared_length(request)
         if (answer := receiver.admit(head, length)) is not None:
             return answer
-        body = await _read_body(request, length, wh, route.body_timeout)
+        body = await read_body(request, length, wh, route.body_timeout)
         if isinstance(body, Refusal):
             return receiver.refuse(wh, body)
-        return receiver.receive(head, body, headers)
+        return receiver.receive(head, body, request.headers)
 
     async def endpoint(request: Request, **injected: Any) -> Response:
         job = await decide(request)
@@ -182,34 +175,6 @@ def _arguments(
         for p in parameters
         if _is_request(p) or p.name in available
     }
-
-
-async def _read_body(
-    request: Request, length: int | None, wh: Webhook, timeout: float
-) -> bytes | Refusal:
-    if hasattr(request, "_body"):
-        return request._body
-    if request._stream_consumed:
-        return Refusal.consumed(_FIX)
-    body, allowance, size, more = BytesIO(), Allowance(wh), 0, True
-    try:
-        async with asyncio.timeout(timeout):
-            while more:
-                message = await request.receive()
-                if message["type"] != "http.request":
-                    return Refusal.INCOMPLETE
-                size += body.write(message.get("body", b""))
-                if (refusal := allowance.hold(size)) is not None:
-                    return refusal
-                more = message.get("more_body", False)
-    except TimeoutError:
-        return Refusal.TIMED_OUT
-    # A server reports a body cut short as a disconnect, so a middleware took what is missing.
-    if length is not None and size < length:
-        return Refusal.consumed(_FIX)
-    # Where `request.body()` keeps it, so that `request.json()` and `request.form()` still work.
-    request._body = body.getvalue()
-    return request._body
 
 
 def _to_response(answer: Answer) -> Response:

@@ -45,9 +45,16 @@ fn what_the_headers_condemn_is_refused_unread() {
 }
 
 #[test]
+fn a_signature_in_the_query_counts_as_one() {
+    let to = |target: &str| Call::unsigned(&verifier("pandadoc"), "").to(target);
+    assert_eq!(refusal(&to(&format!("/hooks?signature={}", "0".repeat(64))), SMALL), None);
+    assert!(refusal(&to("/hooks"), SMALL).is_some());
+}
+
+#[test]
 fn only_a_large_body_is_refused_for_its_time_before_its_signature_is_checked() {
     let at = |time| Call::signed("stripe", "{}").sign("evt_1", time, None);
-    assert_eq!(refusal(&at(NOW - 301), SMALL), None);
+    assert_eq!(refusal(&at(NOW - 301), Some(65_536)), None);
     assert_eq!(refusal(&at(NOW - 300), LARGE), None);
     assert_eq!(refusal(&at(NOW + 301), LARGE).as_deref(), Some("timestamp_too_new"));
     let log = admit(&at(NOW - 301), LARGE).unwrap().log.message;

@@ -105,8 +105,10 @@ fn settings_that_would_lose_events_are_refused() {
     for name in ["replicate", "twilio"] {
         assert!(refusal(name, options).contains("no event type"));
     }
-    let options = ReceiverOptions { public_url: Some("hooks.example/sms"), ..Default::default() };
-    assert!(refusal("twilio", options).contains("public URL"));
+    for url in ["hooks.example/sms", "https:///sms", "ftp://hooks.example"] {
+        let options = ReceiverOptions { public_url: Some(url), ..Default::default() };
+        assert!(refusal("twilio", options).contains("public URL"));
+    }
 }
 
 #[test]
@@ -117,6 +119,7 @@ fn the_public_url_replaces_what_a_proxy_changed() {
         (Some("https://a.example/sms?k=1"), "/inner", "https://a.example/sms?k=1"),
         (Some("https://a.example:4433"), "/sms/7?x=%41", "https://a.example:4433/sms/7?x=%41"),
         (Some("https://a.example"), "/", "https://a.example"),
+        (Some("https://a/sms"), "/inner", "https://a/sms"),
         (None, "/sms?to=http://b/", "http://127.0.0.1:8000/sms?to=http://b/"),
     ] {
         let call = Call::unsigned(&verifier("square"), "{}").to(target);
