@@ -5,7 +5,7 @@ use std::time::Duration;
 /// How much longer than the shortest one a round should take.
 const ALLOWANCE: Duration = Duration::from_millis(50);
 const FEWEST_CLAIMS: usize = 80;
-const MOST_CLAIMS: usize = 400;
+pub(super) const MOST_CLAIMS: usize = 400;
 
 #[derive(Debug)]
 pub(super) struct Budget {

@@ -11,6 +11,7 @@ pub(super) use lane::Pace;
 use lane::{FEW, FIRST_WINDOW, Lane, Line};
 use slots::{Pool, Slots};
 
+use super::budget::MOST_CLAIMS;
 use super::turns::Turns;
 use crate::clock::SECOND;
 use crate::space::Space;
@@ -144,12 +145,16 @@ impl Schedule {
     /// Chooses a round's endpoints, for `budget` claims. Each must be given to `settle` afterwards.
     pub(super) fn plan(&mut self, budget: usize) -> Vec<Grant> {
         let mut grants = Vec::new();
-        let mut left = budget;
+        // A cut spares the endpoints that answer, or they would fall behind on a busy machine.
+        let (mut left, mut spared) = (budget, MOST_CLAIMS.saturating_sub(budget));
         // Each line is sure of an equal part, and the most urgent have the first use of the rest.
         for (index, line) in Line::ALL.into_iter().enumerate() {
             let later = self.lines[index + 1..].iter().filter(|it| it.tenants() > 0).count();
             let kept = later * budget / Line::ALL.len();
-            left -= self.plan_line(line, left.saturating_sub(kept), &mut grants);
+            let extra = if line.pool() == Pool::Answering { spared } else { 0 };
+            let used = self.plan_line(line, left.saturating_sub(kept) + extra, &mut grants);
+            spared -= used.min(extra);
+            left -= used.saturating_sub(extra);
         }
         // The slots were taken only to see how far they go. `admit` knows the bodies' sizes.
         for grant in &grants {

@@ -19,7 +19,7 @@ fn publish(schedule: &mut Schedule, tenant: &str, endpoint: &str, count: usize) 
 
 fn round(schedule: &mut Schedule, bytes: usize) -> Vec<Slot> {
     let mut started = Vec::new();
-    for grant in schedule.plan(400) {
+    for grant in schedule.plan(MOST_CLAIMS) {
         let slots: Vec<_> = (0..grant.limit).map_while(|_| schedule.admit(&grant, bytes)).collect();
         schedule.settle(&grant, Some(grant.due - slots.len()), NOW);
         started.extend(slots);
@@ -65,6 +65,21 @@ fn an_endpoint_earns_concurrency_by_answering_and_loses_it_by_timing_out() {
     assert_eq!([Pace::Succeeded; 7].map(&mut answer), [4, 16, 52, 169, 550, 1024, 1024]);
     assert_eq!([Pace::TimedOut; 2].map(&mut answer), [1024, 1]);
     assert_eq!([Pace::Succeeded; 2].map(&mut answer), [1, 16]);
+}
+
+#[test]
+fn a_cut_in_the_claims_spares_an_endpoint_that_answers() {
+    let mut schedule = schedule();
+    publish(&mut schedule, "quiet", "quiet", ENDLESS);
+    for _ in 0..5 {
+        let started = round(&mut schedule, 100);
+        end(&mut schedule, started, Pace::Succeeded);
+    }
+    (0..500).for_each(|number| publish(&mut schedule, "other", &number.to_string(), ENDLESS));
+    let grants = schedule.plan(80);
+    let (quiet, others): (Vec<_>, _) = grants.iter().partition(|it| &*it.endpoint_id == "quiet");
+    let claims = |grants: Vec<&Grant>| grants.iter().map(|it| it.limit).sum::<usize>();
+    assert_eq!([quiet, others].map(claims), [336, 64]);
 }
 
 #[test]
