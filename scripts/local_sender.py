@@ -35,8 +35,13 @@ class Sender(Server):
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def create_key(self, tenant: str = "acme", mode: str = "test", *options: str) -> str:
-        command = [str(BINARY), "keys", "create", "--db", self.database]
-        command += ["--tenant", tenant, "--mode", mode, *options]
+        return self.new_key("--tenant", tenant, "--mode", mode, *options)
+
+    def create_operator_key(self, mode: str = "test", *options: str) -> str:
+        return self.new_key("--operator", "--mode", mode, *options)
+
+    def new_key(self, *options: str) -> str:
+        command = [str(BINARY), "keys", "create", "--db", self.database, *options]
         return subprocess.check_output(command, text=True).removesuffix("\n")
 
 
@@ -52,17 +57,21 @@ class Answer:
 
 
 class Api:
-    """Calls a sender's API with one key."""
+    """Calls a sender's API with one key, and for the tenant that it names."""
 
-    def __init__(self, sender: Sender, key: str | None) -> None:
+    def __init__(self, sender: Sender, key: str | None, tenant: str | None = None) -> None:
         self.sender = sender
         self.key = key
+        self.tenant = tenant
 
     def request(
         self, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None
     ) -> Answer:
         """Sends a dict as JSON, and any other body as it is."""
         authorization = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        if self.tenant is not None:
+            # http.client writes text as Latin-1, so these are the name's UTF-8 bytes.
+            authorization["Hookstamp-Tenant"] = self.tenant.encode().decode("latin-1")
         content = json.dumps(body) if isinstance(body, dict) else body
         connection = http.client.HTTPConnection("127.0.0.1", self.sender.port, timeout=120)
         try:

@@ -30,13 +30,15 @@ SENDER_BENCH := HOOKSTAMP_BINARY=target/release/hookstamp PYTHONPATH=scripts $(P
 sender-release: venv bench-payloads
 	cargo build --locked --release -p hookstamp-cli
 
-BENCH += bench-sender bench-sender-shapes bench-sender-isolation
+BENCH += bench-sender bench-sender-shapes bench-sender-isolation bench-sender-finding
 bench-sender: sender-release
 	$(SENDER_BENCH) bench/sender/run.py
 bench-sender-shapes: sender-release
 	$(SENDER_BENCH) bench/sender/shapes.py
 bench-sender-isolation: sender-release
 	$(SENDER_BENCH) bench/sender/isolation.py
+bench-sender-finding: sender-release
+	$(SENDER_BENCH) bench/sender/finding.py
 
 # It fails unless the event arrives, so it is a test too.
 TEST_FULL += demo-sender

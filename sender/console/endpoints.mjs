@@ -141,7 +141,7 @@ export async function endpointFormPage(id) {
       url: url.value,
       description: description.value,
       events: events.value.split(/[\s,、，]+/).filter(Boolean),
-      scheme: scheme.value,
+      scheme: id ? undefined : scheme.value,
     };
     const saved = await (id
       ? api("PATCH", endpointPath(id), fields)

@@ -39,14 +39,23 @@ function signInPage() {
   ];
 }
 
+/** A portal link's token leaves the address at once, so that it is not copied or kept in history. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("portal");
+  if (token === null) return;
+  keepKey(token);
+  history.replaceState(null, "", "#/");
+}
+
 async function currentPage() {
+  takeToken();
   if (!hasKey()) return signInPage();
   const { tenant, mode, scopes } = await api("GET", "/key");
   if (!scopes.includes("org:manage")) {
     forgetKey();
     throw new Error("The console needs a key with the org:manage scope.");
   }
-  find("#identity").textContent = `${tenant}, ${mode} mode`;
+  find("#identity").textContent = `${tenant ?? "Operator"}, ${mode} mode`;
   const [, name, id] = location.hash.split("/");
   return Object.hasOwn(PAGES, name) ? PAGES[name](id) : endpointsPage();
 }

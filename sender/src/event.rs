@@ -1,18 +1,21 @@
-//! An event, and how each scheme puts it on the wire.
+//! An event, and the rules for its names.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use hookstamp::outbox;
 
-use crate::space::{Mode, Space};
+use crate::space::Space;
 use crate::{clock, id};
 
 /// Up to this size, a body is covered by the limits on connections and attempts. Larger ones are
 /// counted in bytes too, and never hold up small ones.
 pub(crate) const SMALL_BYTES: usize = 16 * 1024;
+/// The type of a test ping.
+pub(crate) const PING: &str = "webhook.test";
 
 #[derive(Debug)]
 pub(crate) struct Event {
+    /// Ours, which sorts by time. Others see `public_id`.
     pub(crate) id: String,
+    pub(crate) own_id: Option<String>,
     pub(crate) space: Space,
     pub(crate) event_type: String,
     /// JSON, exactly as it was published.
@@ -21,16 +24,8 @@ pub(crate) struct Event {
     pub(crate) correlation_id: String,
     pub(crate) idempotency_key: Option<String>,
     pub(crate) only_endpoint_id: Option<String>,
-}
-
-/// The schemes that an endpoint can have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum WireScheme {
-    #[default]
-    BonaFide,
-    Standard,
-    EndorsedSign,
+    /// The tenant that a notice tells of.
+    pub(crate) about: Option<Space>,
 }
 
 impl Event {
@@ -40,94 +35,31 @@ impl Event {
         data: String,
         correlation_id: String,
     ) -> Self {
+        let id = id::new("evt");
         Self {
-            id: id::new("evt"),
+            // Searches by time go through ids, so the two must agree.
+            created_at: id::time(&id).unwrap_or_else(clock::now),
+            id,
+            own_id: None,
             space,
             event_type,
             data,
-            created_at: clock::now(),
             correlation_id,
             idempotency_key: None,
             only_endpoint_id: None,
+            about: None,
         }
+    }
+
+    pub(crate) fn public_id(&self) -> &str {
+        self.own_id.as_deref().unwrap_or(&self.id)
     }
 }
 
-impl WireScheme {
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::BonaFide, Self::Standard, Self::EndorsedSign]
-            .into_iter()
-            .find(|it| it.name() == name)
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::BonaFide => "bona-fide",
-            Self::Standard => "standard",
-            Self::EndorsedSign => "endorsed-sign",
-        }
-    }
-
-    pub(crate) fn user_agent(self) -> &'static str {
-        match self {
-            Self::BonaFide => "BonaFide-Webhooks/1",
-            Self::Standard | Self::EndorsedSign => "Hookstamp-Webhooks/1",
-        }
-    }
-
-    /// The request body. It is rendered for each attempt and a retry must have the same bytes,
-    /// so changing this needs a migration for the events that are waiting.
-    pub(crate) fn body(self, event: &Event) -> String {
-        let Event { id, data, .. } = event;
-        let kind = Value::from(event.event_type.as_str());
-        let time = clock::iso(event.created_at);
-        match self {
-            Self::BonaFide => {
-                let test = event.space.mode() == Mode::Test;
-                format!(
-                    r#"{{"id":"{id}","type":{kind},"createdAt":"{time}","testMode":{test},"data":{data}}}"#
-                )
-            }
-            Self::Standard => {
-                format!(r#"{{"id":"{id}","type":{kind},"timestamp":"{time}","data":{data}}}"#)
-            }
-            Self::EndorsedSign => {
-                let tenant = Value::from(event.space.tenant());
-                format!(
-                    r#"{{"id":"{id}","event":{kind},"tenantId":{tenant},"timestamp":"{time}","data":{data}}}"#
-                )
-            }
-        }
-    }
+pub(crate) fn check_type(name: &str) -> Result<(), String> {
+    outbox::check_event_type(name).map_err(|rule| format!("type: {rule}"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn bodies_keep_their_bytes() {
-        let event = Event {
-            id: "evt_1".into(),
-            space: Space::new(Mode::Test, "a\"b"),
-            event_type: "a.b".into(),
-            data: r#"{"n": 1.0}"#.into(),
-            created_at: 1_800_000_000_004,
-            correlation_id: "req_1".into(),
-            idempotency_key: None,
-            only_endpoint_id: None,
-        };
-        assert_eq!(
-            WireScheme::BonaFide.body(&event),
-            r#"{"id":"evt_1","type":"a.b","createdAt":"2027-01-15T08:00:00.004Z","testMode":true,"data":{"n": 1.0}}"#
-        );
-        assert_eq!(
-            WireScheme::Standard.body(&event),
-            r#"{"id":"evt_1","type":"a.b","timestamp":"2027-01-15T08:00:00.004Z","data":{"n": 1.0}}"#
-        );
-        assert_eq!(
-            WireScheme::EndorsedSign.body(&event),
-            r#"{"id":"evt_1","event":"a.b","tenantId":"a\"b","timestamp":"2027-01-15T08:00:00.004Z","data":{"n": 1.0}}"#
-        );
-    }
+pub(crate) fn check_own_id(own_id: &str) -> Result<(), String> {
+    outbox::check_event_id(own_id).map_err(|rule| format!("id: {rule}"))
 }

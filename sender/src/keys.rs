@@ -23,7 +23,11 @@ enum Action {
     Create {
         /// Whose key it is; tenants never see each other's endpoints or events
         #[arg(long, value_name = "NAME", value_parser = parse_tenant)]
-        tenant: String,
+        #[arg(required_unless_present = "operator")]
+        tenant: Option<String>,
+        /// The key acts for whichever tenant a request names in Hookstamp-Tenant
+        #[arg(long, conflicts_with = "tenant")]
+        operator: bool,
         /// Test and live mode are as separate as two tenants
         #[arg(long)]
         mode: Mode,
@@ -67,9 +71,10 @@ pub fn keys(args: KeysArgs) -> Result<Printout> {
 
 async fn run(store: &Store, action: Action) -> Result<Printout> {
     match action {
-        Action::Create { tenant, mode, scopes } => {
+        Action::Create { tenant, mode, scopes, .. } => {
             let scopes = if scopes.is_empty() { Scope::ALL.to_vec() } else { scopes };
-            let key = store.create_key(&Space::new(mode, &tenant), &scopes).await?;
+            let space = tenant.map_or(Space::of_operator(mode), |name| Space::new(mode, &name));
+            let key = store.create_key(&space, &scopes).await?;
             Ok(Printout { json: json!({ "key": key }), text: key })
         }
         Action::List => {
@@ -77,7 +82,7 @@ async fn run(store: &Store, action: Action) -> Result<Printout> {
             let heading = "ID\tTENANT\tMODE\tSCOPES\tCREATED\tREVOKED".to_owned();
             let lines: Vec<_> = [heading].into_iter().chain(keys.iter().map(line)).collect();
             Ok(Printout {
-                json: keys.iter().map(ApiKey::describe).collect(),
+                json: keys.iter().map(|key| key.describe(&key.space)).collect(),
                 text: lines.join("\n"),
             })
         }
@@ -91,16 +96,13 @@ async fn run(store: &Store, action: Action) -> Result<Printout> {
 }
 
 fn line(key: &ApiKey) -> String {
-    let (tenant, mode) = (key.space.tenant(), key.space.mode().as_str());
+    let tenant = if key.space.is_operator() { "(operator)" } else { key.space.tenant() };
+    let mode = key.space.mode().as_str();
     let created = clock::iso(key.created_at);
     let revoked = key.revoked_at.map_or("-".into(), clock::iso);
     format!("{}\t{tenant}\t{mode}\t{}\t{created}\t{revoked}", key.id, key.scopes)
 }
 
-fn parse_tenant(text: &str) -> Result<String, &'static str> {
-    let name = text.trim();
-    if name.is_empty() || name.len() > 200 || name.contains(char::is_control) {
-        return Err("a tenant's name is 1 to 200 bytes, with no control characters");
-    }
-    Ok(name.to_owned())
+fn parse_tenant(text: &str) -> Result<String, String> {
+    Space::of_tenant(Mode::Test, text).map(|space| space.tenant().to_owned())
 }

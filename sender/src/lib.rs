@@ -7,23 +7,28 @@
 
 mod api;
 mod clock;
+mod custom_headers;
 mod destination;
 mod dispatch;
 mod event;
 mod gates;
 mod id;
+mod jobs;
 mod keys;
 mod listener;
 mod logging;
 mod master_key;
 mod metrics;
+mod notice;
 mod options;
 mod outbox;
+mod patterns;
 mod secrets;
 mod serve;
 mod space;
 mod store;
 mod vault;
+mod wire;
 
 pub use keys::{KeysArgs, Printout, keys};
 pub use master_key::{MasterKeyArgs, master_key};

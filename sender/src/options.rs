@@ -24,6 +24,9 @@ pub struct ServeArgs {
     /// The address of the API and the console
     #[arg(long, value_name = "ADDR", env = "HOOKSTAMP_LISTEN", default_value = "127.0.0.1:8710")]
     pub(crate) listen: String,
+    /// Where customers' browsers reach this server, for portal links [default: the request's host]
+    #[arg(long, value_name = "URL", env = "HOOKSTAMP_PUBLIC_URL", value_parser = parse_origin)]
+    pub(crate) public_url: Option<String>,
     /// Serve /metrics at this address, and not with the API
     #[arg(long, value_name = "ADDR", env = "HOOKSTAMP_METRICS_LISTEN")]
     pub(crate) metrics_listen: Option<String>,
@@ -44,6 +47,10 @@ pub struct ServeArgs {
     #[arg(long, value_name = "BYTES", env = "HOOKSTAMP_MAX_REQUEST_BYTES", default_value_t = 1 << 20)]
     #[arg(value_parser = value_parser!(u32).range(1024..=30_000_000))]
     pub(crate) max_request_bytes: u32,
+    /// The most endpoints that a tenant may have in each mode
+    #[arg(long, value_name = "N", env = "HOOKSTAMP_MAX_ENDPOINTS", default_value_t = 100_000)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    pub(crate) max_endpoints: u32,
     /// The most attempts in flight at once; a body counts once for each 16 KiB
     #[arg(long, value_name = "N", env = "HOOKSTAMP_CONCURRENCY", default_value_t = 4096)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
@@ -137,6 +144,14 @@ fn parse_waits(text: &str) -> Result<Waits, String> {
 
 fn parse_timeout(text: &str) -> Result<u32, &'static str> {
     seconds(text).filter(|timeout| (1..=300).contains(timeout)).ok_or("it must be 1 to 300 seconds")
+}
+
+fn parse_origin(text: &str) -> Result<String, &'static str> {
+    let url = url::Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let origin = url.as_ref().map(|url| url.origin().ascii_serialization());
+    let origin =
+        origin.filter(|origin| url.is_some_and(|url| url.as_str() == format!("{origin}/")));
+    origin.ok_or("it must be like https://hooks.example.com, with no path")
 }
 
 fn parse_user_agent(text: &str) -> Result<String, &'static str> {

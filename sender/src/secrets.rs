@@ -1,9 +1,13 @@
-//! An endpoint's signing secrets: the current one, and those still overlapping after a rotation.
+//! An endpoint's secrets: the one that signs, those still overlapping after a rotation, and its
+//! custom headers.
 
 use anyhow::Result;
+use hookstamp::scheme::KeyFormat;
+use hookstamp::{Options, Scheme, Signer};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
+use crate::custom_headers::CustomHeaders;
 use crate::vault::{Key, Vault};
 
 #[derive(Deserialize, Serialize)]
@@ -11,14 +15,30 @@ pub(crate) struct Secrets {
     current: Zeroizing<String>,
     /// Newest first, each with the time at which it stops signing.
     retired: Vec<(Zeroizing<String>, i64)>,
+    #[serde(default)]
+    pub(crate) headers: CustomHeaders,
 }
 
 impl Secrets {
     /// Receivers refuse a request with very many signatures.
     pub(crate) const MAX_ACTIVE: usize = 8;
 
-    pub(crate) fn generate() -> Result<Self> {
-        Ok(Self { current: hookstamp::generate_secret()?.into(), retired: Vec::new() })
+    pub(crate) fn new(current: Zeroizing<String>, headers: CustomHeaders) -> Self {
+        Self { current, retired: Vec::new(), headers }
+    }
+
+    /// A shared secret in the form that the scheme reads.
+    pub(crate) fn generate(scheme: &Scheme) -> Result<Zeroizing<String>> {
+        if scheme.description().key != KeyFormat::Hex {
+            return Ok(hookstamp::generate_secret()?.into());
+        }
+        let mut random = Zeroizing::new([0; 32]);
+        getrandom::fill(&mut *random)?;
+        Ok(hex::encode(&random[..]).into())
+    }
+
+    pub(crate) fn signer(&self, scheme: &Scheme, now: i64) -> hookstamp::Result<Signer> {
+        Signer::with_options(scheme, self.active(now), &Options::default())
     }
 
     pub(crate) fn unseal(vault: &Vault, endpoint_id: &str, sealed: &str) -> Result<Self> {
@@ -43,14 +63,14 @@ impl Secrets {
     ///
     /// All of them are kept, because after two rotations in a row the receiver may still have
     /// only the first.
-    pub(crate) fn rotate(self, now: i64, overlap_end: i64) -> Result<Self> {
+    pub(crate) fn rotate(self, current: Zeroizing<String>, now: i64, overlap_end: i64) -> Self {
         let retired = [(self.current, overlap_end)]
             .into_iter()
             .chain(self.retired)
             .map(|(secret, end)| (secret, end.min(overlap_end)))
             .filter(|(_, end)| now < *end)
             .collect();
-        Ok(Self { retired, ..Self::generate()? })
+        Self { current, retired, headers: self.headers }
     }
 }
 
@@ -60,15 +80,12 @@ mod tests {
 
     #[test]
     fn each_retired_secret_signs_until_its_own_overlap_ends() {
-        let secrets = Secrets::generate().unwrap();
-        let first = secrets.current().to_owned();
-        let secrets = secrets.rotate(0, 100).unwrap();
-        let second = secrets.current().to_owned();
-        let secrets = secrets.rotate(50, 150).unwrap();
-        let third = secrets.current();
-        assert_eq!(secrets.active(99).collect::<Vec<_>>(), [third, &second, &first]);
-        assert_eq!(secrets.active(100).collect::<Vec<_>>(), [third, &second]);
-        assert_eq!(secrets.active(150).collect::<Vec<_>>(), [third]);
-        assert_eq!(secrets.rotate(60, 60).unwrap().active(60).count(), 1);
+        let secret = |text: &str| Zeroizing::new(text.to_owned());
+        let secrets = Secrets::new(secret("first"), CustomHeaders::default());
+        let secrets = secrets.rotate(secret("second"), 0, 100).rotate(secret("third"), 50, 150);
+        assert_eq!(secrets.active(99).collect::<Vec<_>>(), ["third", "second", "first"]);
+        assert_eq!(secrets.active(100).collect::<Vec<_>>(), ["third", "second"]);
+        assert_eq!(secrets.active(150).collect::<Vec<_>>(), ["third"]);
+        assert_eq!(secrets.rotate(secret("fourth"), 60, 60).active(60).count(), 1);
     }
 }

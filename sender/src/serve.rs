@@ -17,7 +17,7 @@ use crate::options::ServeArgs;
 use crate::outbox::Outbox;
 use crate::store::{IfNew, Location, Store};
 use crate::vault::Vault;
-use crate::{clock, listener, logging};
+use crate::{clock, jobs, listener, logging};
 
 const PRUNE_EVERY: Duration = Duration::from_secs(10 * 60);
 const API_CONNECTIONS: usize = 2048;
@@ -69,7 +69,7 @@ async fn run(args: ServeArgs) -> Result<()> {
             time_scale: args.time_scale.unwrap_or(1.0),
         },
         timeout,
-        user_agent: args.user_agent,
+        user_agent: args.user_agent.clone(),
     };
     let metrics = Arc::new(Metrics::default());
     let (dispatcher, mut dispatching) = dispatch::start(
@@ -86,12 +86,14 @@ async fn run(args: ServeArgs) -> Result<()> {
         guard,
         dispatcher.clone(),
         Arc::clone(&metrics),
-        args.max_request_bytes,
+        &args,
     );
 
     let mut chores = JoinSet::new();
     chores.spawn(prune(store.clone(), i64::from(args.retention_days) * clock::DAY));
     chores.spawn(clear_deleted(store.clone(), Arc::clone(&app.endpoint_deleted)));
+    chores.spawn(jobs::erase(store.clone(), Arc::clone(&app.erasure_begun)));
+    chores.spawn(jobs::recover(store.clone(), dispatcher.clone(), Arc::clone(&app.recovery_begun)));
     chores.spawn(Arc::clone(&monitor).watch_master_key(vault));
     if let Some(outbox) = outbox {
         chores.spawn(outbox.run(dispatcher.clone(), &metrics));

@@ -20,7 +20,7 @@ pub(crate) enum Scope {
     Publish,
 }
 
-/// A tenant in one mode. Every endpoint and event belongs to exactly one.
+/// A tenant in one mode, or the operator in one. Every endpoint and event belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Space(Arc<str>);
 
@@ -47,6 +47,22 @@ impl Scope {
 impl Space {
     pub(crate) fn new(mode: Mode, tenant: &str) -> Self {
         Self(format!("{}:{tenant}", mode.as_str()).into())
+    }
+
+    /// A tenant's space, from a name that somebody gave.
+    pub(crate) fn of_tenant(mode: Mode, name: &str) -> Result<Self, String> {
+        let name = name.trim();
+        hookstamp::outbox::check_tenant(name)?;
+        Ok(Self::new(mode, name))
+    }
+
+    /// Where operator keys and the endpoints for notices are.
+    pub(crate) fn of_operator(mode: Mode) -> Self {
+        Self::new(mode, "")
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        self.tenant().is_empty()
     }
 
     pub(crate) fn from_stored(text: String) -> Self {

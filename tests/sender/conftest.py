@@ -42,6 +42,12 @@ def api(serve):
 
 
 @pytest.fixture
+def operator(api):
+    """The same server, with an operator's key that names no tenant."""
+    return CheckedApi(api.sender, api.sender.create_operator_key())
+
+
+@pytest.fixture
 def receiver():
     with Receiver() as receiver:
         yield receiver

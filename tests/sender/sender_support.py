@@ -16,6 +16,7 @@ from local_sender import BINARY, ROOT, Api
 from local_servers import wait_until
 
 OPENAPI = json.loads((ROOT / "sender" / "openapi.json").read_text())
+SCHEMA = (ROOT / "sender" / "migrations" / "schema.sql").read_text()
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 # Makes the longest wait of any ladder a tenth of a second.
@@ -118,6 +119,18 @@ class CheckedApi(Api):
             jsonschema.Draft202012Validator(schema).validate(answer.json)
         return answer
 
+    def acting_for(self, tenant):
+        return CheckedApi(self.sender, self.key, tenant)
+
+    def listed(self, path):
+        return self.call("GET", path)["data"]
+
+    def refusal(self, method, path, body=None, status=400):
+        """The message of an answer that must have this status."""
+        answer = self.request(method, path, body)
+        assert answer.status == status, answer.body
+        return answer.json["error"]["message"]
+
     def dead_letters(self, at_least=0):
         def listed():
             return self.call("GET", "/v1/dead-letters?limit=250")["data"]
@@ -128,7 +141,8 @@ class CheckedApi(Api):
     def pages(self, path, limit):
         page = {"hasMore": True, "nextCursor": ""}
         while page["hasMore"]:
-            page = self.call("GET", f"{path}?limit={limit}&cursor={page['nextCursor']}")
+            query = f"limit={limit}&cursor={page['nextCursor']}"
+            page = self.call("GET", f"{path}{'&' if '?' in path else '?'}{query}")
             yield page["data"]
 
 
@@ -166,6 +180,12 @@ def sql(database, statement):
     with contextlib.closing(connection):
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else []
+
+
+def all_rows(database):
+    """Every table's rows."""
+    names = re.findall(r"CREATE TABLE (?:IF NOT EXISTS )?(\w+)", SCHEMA)
+    return {name: sql(database, f"SELECT * FROM {name}") for name in names}
 
 
 def wait_until_nothing_is_owed(database, seconds=120):

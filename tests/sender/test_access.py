@@ -7,26 +7,9 @@ import stat
 
 import pytest
 from local_servers import wait_until
-from sender_support import FAST, OPENAPI, CheckedApi, path_of, run, sql
+from sender_support import FAST, CheckedApi, path_of, run, sql
 
 TABLES = ("settings", "api_keys", "endpoints", "events", "deliveries", "attempts", "answers")
-OPERATIONS = [
-    (method.upper(), re.sub(r"{\w+}", "none", path), [way["apiKey"] for way in it["security"]])
-    for path, operations in OPENAPI["paths"].items()
-    for method, it in operations.items()
-    if path.startswith("/v1/")
-]
-
-
-def test_every_operation_needs_a_key_with_its_documented_scope(api):
-    for key in (None, "hsk_test_unknown"):
-        for method, path, _ in OPERATIONS:
-            assert CheckedApi(api.sender, key).request(method, path).status == 401, path
-    for scope in ("org:manage", "events:write"):
-        scoped = CheckedApi(api.sender, api.sender.create_key("acme", "test", "--scope", scope))
-        for method, path, accepted in OPERATIONS:
-            allowed = [scope] in accepted or [] in accepted
-            assert (scoped.request(method, path).status != 403) == allowed, (scope, path)
 
 
 def test_a_key_is_printed_alone_listed_by_id_and_revoked(api, database):

@@ -75,9 +75,9 @@ def test_bad_requests_get_an_error_that_names_the_cause(api, receiver):
         ("POST", ENDPOINTS, {"url": "hooks"}, "not a full URL"),
         ("POST", ENDPOINTS, {"url": url, "event": ["a"]}, "unknown field `event`"),
         ("POST", ENDPOINTS, {"url": url, "events": "a"}, "events: invalid type"),
-        ("POST", ENDPOINTS, {"url": url, "events": ["envelope.*"]}, "wildcards"),
+        ("POST", ENDPOINTS, {"url": url, "events": ["*.completed"]}, "events[0]"),
         ("POST", ENDPOINTS, {"url": url, "events": ["a"] * 501}, "at most 500"),
-        ("POST", ENDPOINTS, {"url": url, "scheme": "stripe"}, "`endorsed-sign`"),
+        ("POST", ENDPOINTS, {"url": url, "scheme": "strip"}, "scheme: "),
         ("POST", ENDPOINTS, {"url": url, "description": "a\0"}, "description"),
         ("PATCH", one, {"scheme": "standard"}, "scheme cannot change"),
         ("PATCH", one, {"enabled": "no"}, "enabled: invalid type"),
@@ -111,7 +111,8 @@ def test_bad_requests_get_an_error_that_names_the_cause(api, receiver):
 
 
 @on_sqlite
-def test_every_operation_refuses_an_unknown_query_parameter(api):
+def test_every_operation_refuses_an_unknown_query_parameter(operator):
+    api = operator.acting_for("acme")
     for path, methods in OPENAPI["paths"].items():
         for method in methods if path.startswith("/v1/") else ():
             answer = api.request(method.upper(), re.sub(r"{\w+}", "none", path) + "?limt=1")

@@ -170,3 +170,15 @@ def test_payloads_and_responses_are_text_and_never_markup(page, api, receiver):
     expect_text(1)
     click(page, "Details")
     expect_text(1 + 5)
+
+
+def test_a_portal_link_opens_the_console_with_no_sign_in(page, api, receiver):
+    api.add_endpoint(receiver.url)
+    link = api.call("POST", "/v1/portal-links")
+    page.goto(link["url"])
+    expect(page.get_by_role("main")).to_contain_text(receiver.url)
+    assert link["token"] not in page.url
+    page.reload()
+    expect(page.get_by_role("main")).to_contain_text(receiver.url)
+    page.goto(link["url"] + "0")
+    expect(page.get_by_role("status")).to_contain_text("this link has expired")

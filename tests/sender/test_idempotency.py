@@ -29,25 +29,28 @@ def test_every_post_acts_once(serve, receiver, database):
     endpoint = repeat(ENDPOINTS, ENDPOINTS, {"url": receiver.url, "scheme": "endorsed-sign"})
     assert len(api.call("GET", ENDPOINTS)["data"]) == 1
     repeat(*one("/secret/rotate"))
+    repeat("/v1/portal-links", "/v1/portal-links")
+    repeat(*one("/recover"), {"since": "2020-01-01T00:00:00Z"})
     event_id = repeat(*one("/test"))["id"]
     (letter,) = api.dead_letters(1)
     assert receiver.requests[0].headers["x-endorsed-signature"].count("v1=") == 2
     assert sql(database, "SELECT id FROM hookstamp_events") == [(event_id,)]
 
     # Each of these starts one ladder, and a repeat after it has run out starts none.
-    for ladders, (template, path) in enumerate(
+    for ladders, (template, path, body) in enumerate(
         [
-            ("/v1/dead-letters/{id}/replay", f"/v1/dead-letters/{letter['id']}/replay"),
-            one("/dead-letters/replay"),
-            ("/v1/events/{id}/redeliver", f"/v1/events/{event_id}/redeliver"),
+            ("/v1/dead-letters/{id}/replay", f"/v1/dead-letters/{letter['id']}/replay", None),
+            ("/v1/dead-letters/replay", "/v1/dead-letters/replay", {"ids": [letter["id"]]}),
+            (*one("/dead-letters/replay"), None),
+            ("/v1/events/{id}/redeliver", f"/v1/events/{event_id}/redeliver", None),
         ],
         start=2,
     ):
-        answer = repeat(template, path)
+        answer = repeat(template, path, body)
         api.attempts(endpoint, 6 * ladders)
-        assert api.call("POST", path, None, {"Idempotency-Key": template}) == answer
+        assert api.call("POST", path, body, {"Idempotency-Key": template}) == answer
         assert api.dead_letters()[0]["attempts"] == 6
-    assert len(receiver.requests) == 6 * 4
+    assert len(receiver.requests) == 6 * 5
     assert tried == {path for path, methods in OPENAPI["paths"].items() if "post" in methods}
 
 

@@ -48,8 +48,10 @@ def rows(database, tables):
     return {it: sorted(sql(database, f"SELECT * FROM {it}"), key=repr) for it in tables}
 
 
-def without_health(answer):
-    return [{**item, "health": None} for item in answer.get("data", [answer])]
+def released_fields(answer, released):
+    """All but `health`, which moves with the clock."""
+    pairs = zip(answer.get("data", [answer]), released.get("data", [released]), strict=True)
+    return [{name: item[name] for name in old if name != "health"} for item, old in pairs]
 
 
 def assert_opens_whole(database, known, receiver, folder):
@@ -57,7 +59,13 @@ def assert_opens_whole(database, known, receiver, folder):
     with Sender(database, folder, *OPTIONS) as sender:
         api = CheckedApi(sender, known["keys"]["live"])
         for path, answer in known["answers"].items():
-            assert without_health(api.call("GET", path)) == without_health(answer), path
+            now = api.call("GET", path)
+            assert released_fields(now, answer) == released_fields(answer, answer), path
+        operator = CheckedApi(sender, sender.create_operator_key("live"))
+        tenants = {it["id"]: it["endpoints"] for it in operator.listed("/v1/tenants")}
+        count = len(api.listed("/v1/webhook-endpoints"))
+        assert tenants[api.call("GET", "/v1/key")["tenant"]] == count
+        assert api.listed("/v1/events?type=dead")[0]["id"] == events["dead"]
         assert CheckedApi(sender, known["keys"]["revoked"]).request("GET", "/v1/key").status == 401
         publisher = CheckedApi(sender, known["keys"]["publisher"])
         assert publisher.call("GET", "/v1/key")["scopes"] == ["events:write"]
@@ -84,7 +92,8 @@ def assert_opens_whole(database, known, receiver, folder):
 def test_a_released_database_opens_whole(database, known, receiver, tmp_path, postgres):
     health = sql(database, "SELECT * FROM endpoint_health")
     assert run("keys", "list", "--db", database).returncode == 0
-    assert sorted(sql(database, "SELECT * FROM hookstamp_endpoint_health")) == sorted(health)
+    kept = "SELECT * FROM hookstamp_endpoint_health WHERE endpoint_id LIKE 'ep%'"
+    assert sorted(sql(database, kept)) == sorted(health)
     assert_opens_whole(database, known, receiver, tmp_path)
 
     is_sqlite = database.startswith("sqlite")

@@ -14,8 +14,8 @@ use super::Shared;
 use super::reply::ApiError;
 use crate::event::SMALL_BYTES;
 use crate::gates::Pass;
-use crate::id;
 use crate::space::Space;
+use crate::{clock, id};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
@@ -120,14 +120,11 @@ pub(super) fn label_header(headers: &HeaderMap, name: &str) -> Result<Option<Str
     }
 }
 
-/// Refuses what looks like a pattern or a list, which would silently match no event.
-pub(super) fn check_event_type(field: &str, name: &str) -> Result<(), ApiError> {
-    let unfit = |c: char| c.is_whitespace() || c.is_control() || c == '*' || c == ',';
-    if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains(unfit) {
-        return Err(ApiError::invalid(format!(
-            "{field}: an event type is one exact name such as envelope.completed, of 1 to \
-             {MAX_NAME_BYTES} bytes with no spaces, commas or wildcards"
-        )));
-    }
-    Ok(())
+/// A time that the caller gave in `field`.
+pub(super) fn time(field: &str, text: &str) -> Result<i64, ApiError> {
+    clock::parse(text).ok_or_else(|| {
+        ApiError::invalid(format!(
+            "{field} must be an RFC 3339 time such as 2027-01-15T08:00:00Z; in a URL, write + as %2B"
+        ))
+    })
 }

@@ -23,7 +23,7 @@ pub(super) struct KnownKeys {
 #[derive(Clone, Debug)]
 struct Known {
     key: Arc<ApiKey>,
-    /// How many keys had been revoked before this one was read.
+    /// The count of revocations before this one was read.
     revocations: i64,
     read_at: Instant,
 }
@@ -56,7 +56,12 @@ impl KnownKeys {
         let key = store.key_by_hash(&hash).await?.map(Arc::new);
         match &key {
             Some(key) => {
-                self.lock().insert(hash, Known { key: Arc::clone(key), revocations, read_at })
+                let mut known = self.lock();
+                // Portal links come and go without end.
+                if known.len() == known.capacity() {
+                    known.retain(|_, it| it.read_at.elapsed() < 2 * READ_AGAIN_AFTER);
+                }
+                known.insert(hash, Known { key: Arc::clone(key), revocations, read_at })
             }
             None => self.lock().remove(&hash),
         };

@@ -3,6 +3,7 @@
 mod assets;
 mod auth;
 mod deliveries;
+mod endpoint_fields;
 mod endpoints;
 mod events;
 mod input;
@@ -10,7 +11,11 @@ mod known_keys;
 mod monitor;
 mod once;
 mod paging;
+mod recovery;
 mod reply;
+mod routes;
+mod search;
+mod tenants;
 
 use std::sync::Arc;
 
@@ -18,7 +23,6 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
-use axum::routing::{get, post};
 use tokio::sync::Notify;
 
 use crate::destination::Guard;
@@ -26,11 +30,11 @@ use crate::dispatch::Dispatcher;
 use crate::gates::Gates;
 use crate::id;
 use crate::metrics::Metrics;
+use crate::options::ServeArgs;
 use crate::space::Space;
 use crate::store::Store;
 use crate::vault::Vault;
 
-use auth::Caller;
 use known_keys::KnownKeys;
 pub(crate) use monitor::Monitor;
 use reply::{ApiError, Reply};
@@ -50,12 +54,16 @@ pub(crate) struct App {
     dispatcher: Dispatcher,
     metrics: Arc<Metrics>,
     max_request_bytes: usize,
+    max_endpoints: i64,
+    public_url: Option<String>,
     known_keys: KnownKeys,
     tenant_uploads: Gates<Space>,
     uploads: Gates<()>,
     managing: Gates<Space>,
     idempotency_keys: Gates<(Space, String)>,
     pub(crate) endpoint_deleted: Arc<Notify>,
+    pub(crate) erasure_begun: Arc<Notify>,
+    pub(crate) recovery_begun: Arc<Notify>,
 }
 
 type Shared = Arc<App>;
@@ -71,7 +79,7 @@ impl App {
         guard: Guard,
         dispatcher: Dispatcher,
         metrics: Arc<Metrics>,
-        max_request_bytes: u32,
+        args: &ServeArgs,
     ) -> Self {
         Self {
             store,
@@ -79,35 +87,23 @@ impl App {
             guard,
             dispatcher,
             metrics,
-            max_request_bytes: max_request_bytes as usize,
+            max_request_bytes: args.max_request_bytes as usize,
+            max_endpoints: args.max_endpoints.into(),
+            public_url: args.public_url.clone(),
             known_keys: KnownKeys::default(),
             tenant_uploads: Gates::new(TENANT_UPLOAD_BYTES),
-            uploads: Gates::new(UPLOAD_BYTES.max(2 * max_request_bytes)),
+            uploads: Gates::new(UPLOAD_BYTES.max(2 * args.max_request_bytes)),
             managing: Gates::new(MANAGING_AT_ONCE),
             idempotency_keys: Gates::new(1),
             endpoint_deleted: Arc::default(),
+            erasure_begun: Arc::default(),
+            recovery_begun: Arc::default(),
         }
     }
 }
 
 pub(crate) fn router(app: App, monitoring: Router) -> Router {
-    let endpoint = get(endpoints::get).patch(endpoints::change).delete(endpoints::delete);
-    Router::new()
-        .route("/v1/webhook-endpoints", post(endpoints::create))
-        .route("/v1/webhook-endpoints/{id}", endpoint)
-        .route("/v1/webhook-endpoints/{id}/secret/rotate", post(endpoints::rotate))
-        .route("/v1/webhook-endpoints/{id}/test", post(events::ping))
-        .route("/v1/webhook-endpoints/{id}/deliveries/{attempt}", get(deliveries::attempt))
-        .route("/v1/webhook-endpoints/{id}/dead-letters/replay", post(deliveries::replay_all))
-        .route("/v1/events", post(events::publish))
-        .route("/v1/events/{id}/redeliver", post(events::redeliver))
-        .route("/v1/dead-letters/{id}/replay", post(deliveries::replay_one))
-        .route("/v1/key", get(describe_key))
-        // This covers the routes above it. The lists check their own parameters.
-        .route_layer(middleware::from_fn(paging::refuse_query))
-        .route("/v1/webhook-endpoints", get(endpoints::list))
-        .route("/v1/webhook-endpoints/{id}/deliveries", get(deliveries::attempts))
-        .route("/v1/dead-letters", get(deliveries::dead_letters))
+    routes::router()
         .merge(assets::router())
         .with_state(Arc::new(app))
         .merge(monitoring)
@@ -129,8 +125,4 @@ async fn correlate(mut request: Request, next: Next) -> Reply {
     let mut response = next.run(request).await;
     response.headers_mut().insert(CORRELATION_HEADER, value);
     Ok(response)
-}
-
-async fn describe_key(Caller(key): Caller) -> Reply {
-    reply::json(StatusCode::OK, &key.describe())
 }

@@ -38,7 +38,7 @@ pub(super) struct Ready {
     due_endpoint_ids: Vec<String>,
 }
 
-/// The body of a POST that takes none.
+/// The body of a POST that takes none, or the filter of a list that has none.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Nothing {}

@@ -1,12 +1,15 @@
-//! Lists, which run from newest to oldest and are paged by a cursor.
+//! Lists, which are paged by a cursor. Most run from newest to oldest.
 
 use axum::extract::{FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::middleware::Next;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use url::form_urlencoded;
 
 use super::Shared;
+use super::once::Nothing;
 use super::reply::{self, ApiError, Reply};
 use crate::id;
 use crate::store::Page;
@@ -14,15 +17,15 @@ use crate::store::Page;
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 250;
 /// Sorts after every id, in any collation.
-const NEWEST: &str = "x";
+pub(super) const NEWEST: &str = "x";
 
-/// Unknown parameters are refused: a list with a misspelt filter would come back whole.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub(super) struct ListQuery<const BY_ENDPOINT: bool = false> {
-    limit: Option<usize>,
-    cursor: Option<String>,
-    pub(super) endpoint_id: Option<String>,
+/// Each filter refuses unknown parameters: a list with a misspelt one would come back whole.
+#[derive(Debug)]
+pub(super) struct ListQuery<Filter = Nothing> {
+    limit: usize,
+    /// Empty for the first page.
+    pub(super) cursor: String,
+    pub(super) filter: Filter,
 }
 
 #[derive(Serialize)]
@@ -30,53 +33,85 @@ pub(super) struct ListQuery<const BY_ENDPOINT: bool = false> {
 struct List<'a, T> {
     data: &'a [T],
     has_more: bool,
-    next_cursor: Option<&'a str>,
+    next_cursor: Option<String>,
 }
 
-impl<const BY_ENDPOINT: bool> ListQuery<BY_ENDPOINT> {
-    /// Asks for one more than the limit, to learn whether there is another page.
-    pub(super) fn page(&self) -> Page {
-        let before = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()).unwrap_or(NEWEST);
-        Page { before: before.to_owned(), limit: self.limit() as i64 + 1 }
+impl<Filter> ListQuery<Filter> {
+    /// One more than the limit, to learn whether there is another page.
+    pub(super) fn rows(&self) -> i64 {
+        self.limit as i64 + 1
     }
 
-    pub(super) fn reply<T: Serialize>(&self, items: &[T], id_of: fn(&T) -> &str) -> Reply {
-        let has_more = items.len() > self.limit();
-        let data = &items[..items.len().min(self.limit())];
-        let next_cursor = data.last().filter(|_| has_more).map(id_of);
+    /// For a list in the order of ids.
+    pub(super) fn page(&self) -> Result<Page, ApiError> {
+        let before = if self.cursor.is_empty() { NEWEST } else { &self.cursor };
+        let page = Page { before: before.to_owned(), limit: self.rows() };
+        id::is_plausible(before).then_some(page).ok_or_else(bad_cursor)
+    }
+
+    pub(super) fn reply<T: Serialize>(&self, items: &[T], cursor_of: fn(&T) -> &str) -> Reply {
+        self.list(items, |item| cursor_of(item).to_owned())
+    }
+
+    /// For a list in the order of names: the last one of the page before.
+    pub(super) fn after_name(&self) -> Result<String, ApiError> {
+        let name = hex::decode(&self.cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        name.filter(|name| !name.contains('\0')).ok_or_else(bad_cursor)
+    }
+
+    pub(super) fn reply_by_name<T: Serialize>(&self, items: &[T], name: fn(&T) -> &str) -> Reply {
+        self.list(items, |item| hex::encode(name(item)))
+    }
+
+    fn list<T: Serialize>(&self, items: &[T], cursor_of: impl Fn(&T) -> String) -> Reply {
+        let has_more = items.len() > self.limit;
+        let data = &items[..items.len().min(self.limit)];
+        let next_cursor = data.last().filter(|_| has_more).map(cursor_of);
         reply::json(StatusCode::OK, &List { data, has_more, next_cursor })
     }
-
-    fn limit(&self) -> usize {
-        self.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT)
-    }
 }
 
-impl<const BY_ENDPOINT: bool> FromRequestParts<Shared> for ListQuery<BY_ENDPOINT> {
+impl<Filter: DeserializeOwned> FromRequestParts<Shared> for ListQuery<Filter> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &Shared) -> Result<Self, ApiError> {
-        let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes());
-        let query: Self =
-            serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs))
-                .map_err(|error| ApiError::invalid(error.to_string()))?;
-        if query.endpoint_id.is_some() && !BY_ENDPOINT {
-            return Err(ApiError::invalid("endpointId narrows only the list of dead letters"));
+        let (mut limit, mut cursor) = (None, None);
+        let mut others = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes()) {
+            let slot = match &*name {
+                "limit" => &mut limit,
+                "cursor" => &mut cursor,
+                _ => {
+                    others.append_pair(&name, &value);
+                    continue;
+                }
+            };
+            if slot.replace(value).is_some() {
+                return Err(ApiError::invalid(format!("{name} is given twice")));
+            }
         }
-        if query.limit == Some(0) {
-            return Err(ApiError::invalid("limit must be 1 or more"));
-        }
-        if !query.cursor.as_deref().is_none_or(id::is_plausible) {
-            return Err(ApiError::invalid("cursor must be the nextCursor of an earlier page"));
-        }
-        Ok(query)
+        let limit = limit.map_or(Some(DEFAULT_LIMIT), |text| text.parse().ok());
+        let limit = limit.filter(|limit| *limit > 0);
+        let limit = limit.ok_or_else(|| ApiError::invalid("limit must be 1 or more"))?;
+        let others = others.finish();
+        let others = serde_urlencoded::Deserializer::new(form_urlencoded::parse(others.as_bytes()));
+        Ok(Self {
+            limit: limit.min(MAX_LIMIT),
+            cursor: cursor.unwrap_or_default().into_owned(),
+            filter: serde_path_to_error::deserialize(others)
+                .map_err(|error| ApiError::invalid(error.to_string()))?,
+        })
     }
+}
+
+pub(super) fn bad_cursor() -> ApiError {
+    ApiError::invalid("cursor must be the nextCursor of an earlier page")
 }
 
 /// For the routes that are not lists.
 pub(super) async fn refuse_query(request: Request, next: Next) -> Reply {
     let query = request.uri().query().unwrap_or("");
-    if let Some((name, _)) = url::form_urlencoded::parse(query.as_bytes()).next() {
+    if let Some((name, _)) = form_urlencoded::parse(query.as_bytes()).next() {
         return Err(ApiError::invalid(format!(
             "unknown query parameter `{name}`; this request takes none"
         )));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use hookstamp::{Message, Options, Scheme, Signer};
+use hookstamp::{Message, SignedRequest, Signer};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper::header::{ACCEPT, RETRY_AFTER};
@@ -15,6 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Ladder;
 use super::schedule::Pace;
 use crate::clock::{self, SECOND};
+use crate::custom_headers::{CustomHeaders, HIDDEN};
 use crate::destination::{Client, Guard};
 use crate::event::Event;
 use crate::id;
@@ -44,7 +45,14 @@ pub(crate) struct Courier {
 #[derive(Debug)]
 pub(super) struct Target {
     route: Route,
-    prepared: OnceLock<Result<(Uri, Signer), Failure>>,
+    prepared: OnceLock<Result<Prepared, Failure>>,
+}
+
+#[derive(Debug)]
+struct Prepared {
+    uri: Uri,
+    signer: Signer,
+    custom_headers: CustomHeaders,
 }
 
 /// Why an attempt got no answer.
@@ -76,6 +84,7 @@ impl Courier {
             url: target.route.url.clone(),
             ..Report::default()
         };
+        let (event_id, event_type) = (event.public_id().to_owned(), event.event_type.clone());
         let exchange = self.exchange(target, event, began_at, &mut report);
         let result = AssertUnwindSafe(exchange).catch_unwind().await.unwrap_or_else(|_| {
             Err(Failure::Other("the attempt failed in the server, whose log has the cause".into()))
@@ -105,7 +114,7 @@ impl Courier {
                 Failure::NoMasterKey(why) | Failure::Other(why) => why,
             });
         }
-        (Finished { id, delivery, began_at, report, next }, pace)
+        (Finished { id, delivery, event_id, event_type, began_at, report, next }, pace)
     }
 
     /// Fills in the report, and returns the answer's `Retry-After`.
@@ -117,7 +126,9 @@ impl Courier {
         report: &mut Report,
     ) -> Result<Option<String>, Failure> {
         let deadline = Instant::now() + self.timeout;
-        let request = self.request(target, &event, now, report)?;
+        let prepared = target.prepared.get_or_init(|| self.prepare(&target.route));
+        let prepared = prepared.as_ref().map_err(Failure::clone)?;
+        let request = self.request(&target.route, prepared, &event, now, report)?;
         drop(event);
         let sent = timeout_at(deadline, self.client.send(request)).await;
         let response = sent.map_err(|_| Failure::TimedOut)?.map_err(|error| {
@@ -127,43 +138,65 @@ impl Courier {
         let header = response.headers().get(RETRY_AFTER);
         let retry_after = header.and_then(|value| value.to_str().ok()).map(str::to_owned);
         read(response, deadline.min(Instant::now() + BODY_TIMEOUT), report).await;
+        prepared.custom_headers.hide_in(&mut report.response_body, report.response_truncated);
+        for (_, value) in &mut report.response_headers {
+            prepared.custom_headers.hide_in(value, false);
+        }
         Ok(retry_after)
     }
 
-    fn prepare(&self, route: &Route) -> Result<(Uri, Signer), Failure> {
+    fn prepare(&self, route: &Route) -> Result<Prepared, Failure> {
         // Checked again because the URL may have been registered under other options.
         let url = self.guard.check_url(&route.url).map_err(Failure::Other)?;
         let secrets = Secrets::unseal(&self.vault, &route.id, &route.sealed_secrets)
             .map_err(|error| Failure::NoMasterKey(error.to_string()))?;
-        let scheme = Scheme::named(route.scheme.name()).map_err(other)?;
-        let signer =
-            Signer::with_options(&scheme, secrets.active(clock::now()), &Options::default());
-        Ok((url.as_str().parse().map_err(other)?, signer.map_err(other)?))
+        let signer = route.wire.compile().and_then(|scheme| secrets.signer(&scheme, clock::now()));
+        Ok(Prepared {
+            uri: url.as_str().parse().map_err(other)?,
+            signer: signer.map_err(other)?,
+            custom_headers: secrets.headers,
+        })
     }
 
     fn request(
         &self,
-        target: &Target,
+        route: &Route,
+        Prepared { uri, signer, custom_headers }: &Prepared,
         event: &Event,
         now: i64,
         report: &mut Report,
     ) -> Result<Request<String>, Failure> {
-        let prepared = target.prepared.get_or_init(|| self.prepare(&target.route));
-        let (uri, signer) = prepared.as_ref().map_err(Failure::clone)?;
-        let scheme = target.route.scheme;
-        let body = scheme.body(event);
-        let message =
-            Message { id: Some(&event.id), ..Message::new(body.as_bytes(), now / SECOND) };
-        let mut headers = signer.sign_headers(&message).map_err(other)?;
-        headers.extend([
-            ("content-type".into(), "application/json".into()),
-            ("user-agent".into(), self.user_agent.as_deref().unwrap_or(scheme.user_agent()).into()),
-            ("x-correlation-id".into(), report.correlation_id.clone()),
-        ]);
+        let (body, id) = (route.wire.envelope.body(event), event.public_id());
+        // A fragment is never sent, and so must not be signed.
+        let url = signer.scheme().needs_url().then(|| uri.to_string());
+        let message = Message::new(body.as_bytes(), now / SECOND);
+        let message = Message { id: Some(id), url: url.as_deref(), ..message };
+        let SignedRequest { mut headers, url } = signer.sign_request(&message).map_err(other)?;
+        let uri = url.map_or_else(|| Ok(uri.clone()), |url| url.parse()).map_err(other)?;
+
+        let description = signer.scheme().description();
+        let user_agent = self.user_agent.as_deref().unwrap_or(route.wire.user_agent());
+        let unsigned = [
+            (description.topic_headers.first().map(String::as_str), event.event_type.as_str()),
+            (description.delivery_id_headers.first().map(String::as_str), id),
+            (Some("content-type"), "application/json"),
+            (Some("user-agent"), user_agent),
+            (Some("x-correlation-id"), &report.correlation_id),
+        ];
+        headers.extend(unsigned.into_iter().filter_map(|(name, value)| {
+            Some((name.filter(|name| !custom_headers.has(name))?.to_owned(), value.to_owned()))
+        }));
+
+        let mut request = Request::post(uri);
         // Some firewalls turn away a request that has no `Accept`.
-        let request = Request::post(uri).header(ACCEPT, "*/*");
-        let request =
-            headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        if !custom_headers.has(ACCEPT.as_str()) {
+            request = request.header(ACCEPT, "*/*");
+        }
+        let shown = headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        for (name, value) in shown.chain(custom_headers.iter()) {
+            request = request.header(name, value);
+        }
+        headers.extend(custom_headers.iter().map(|(name, _)| (name.into(), HIDDEN.into())));
         report.request_headers = headers;
         request.body(body).map_err(other)
     }
@@ -216,19 +249,23 @@ async fn read(mut response: Response<Incoming>, deadline: Instant, report: &mut 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::event::WireScheme;
     use crate::space::{Mode, Space};
     use crate::vault::Key;
+    use crate::wire::Wire;
 
     #[tokio::test]
     async fn a_panic_is_one_failed_attempt() {
         let (key, timeout) = (Key::for_test(1), Duration::from_secs(60));
+        let secret = hookstamp::generate_secret().unwrap();
+        let secrets = Secrets::new(secret.into(), CustomHeaders::default());
         let route = Route {
             id: "ep_1".into(),
             space: Space::new(Mode::Test, "acme"),
             url: "https://hooks.example/".into(),
-            scheme: WireScheme::Standard,
-            sealed_secrets: Secrets::generate().unwrap().seal(&key, "ep_1").unwrap(),
+            wire: Wire::new("standard".into(), None),
+            rate_limit: None,
+            is_announced: false,
+            sealed_secrets: secrets.seal(&key, "ep_1").unwrap(),
             paused_at: None,
             paused_ms: 0,
             standing: Default::default(),

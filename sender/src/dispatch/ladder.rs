@@ -33,7 +33,7 @@ impl Ladder {
             started_at: (delivery.started_at + route.paused_ms) / SECOND,
             now: now / SECOND,
         };
-        let policy = RetryPolicy::named(route.scheme.name());
+        let policy = RetryPolicy::named(route.wire.ladder());
         let policy = policy.map(|own| self.waits.map_or(own, |waits| own.with_waits(waits)));
         let scaled = |at: i64| (((at - attempt.now) * SECOND) as f64 / self.time_scale) as i64;
         let early_for = delivery.rung_at.filter(|rung_at| *rung_at > now);

@@ -219,7 +219,11 @@ impl Pump {
         Ok((outcomes, round.commit(claimed, &self.finished, !self.health_checks.is_empty()).await?))
     }
 
-    fn start(&mut self, claimed: Vec<(Slot, Delivery)>, Committed { routes, events }: Committed) {
+    fn start(&mut self, claimed: Vec<(Slot, Delivery)>, committed: Committed) {
+        let Committed { routes, events, notified } = committed;
+        for (space, id) in notified {
+            self.accept(Command::Wake(space, vec![id]));
+        }
         let targets: HashMap<_, _> =
             routes.into_iter().map(|(id, route)| (id, Arc::new(Target::new(route)))).collect();
         for (slot, delivery) in claimed {

@@ -8,10 +8,10 @@ use sqlx::Result;
 
 use super::schedule::{Grant, Schedule, Slot};
 use super::turns::Turns;
-use crate::clock;
 use crate::event::{Event, SMALL_BYTES};
 use crate::space::Space;
-use crate::store::{Audience, Delivery, Finished, Next, Published, Route, Transaction};
+use crate::store::{Audience, Delivery, Finished, Next, Published, Rate, Route, Transaction};
+use crate::{clock, notice};
 
 /// An event with more subscribers than this gets its deliveries in turns.
 const NARROW: usize = 32;
@@ -32,6 +32,8 @@ pub(super) struct Round {
     routes: HashMap<String, Route>,
     /// Those whose standing it has changed.
     changed: BTreeSet<String>,
+    /// Those that were deleted while an attempt was in flight.
+    deleted: HashSet<String>,
     /// The deliveries that it has made and not yet written, by endpoint.
     new: HashMap<String, Vec<Delivery>>,
     events: HashMap<String, Arc<Event>>,
@@ -42,12 +44,14 @@ pub(super) struct Round {
 pub(super) struct Committed {
     pub(super) routes: HashMap<String, Route>,
     pub(super) events: HashMap<String, Arc<Event>>,
+    /// The operator's endpoints that have been given notices.
+    pub(super) notified: Vec<(Space, String)>,
 }
 
 impl Round {
     pub(super) fn new(transaction: Transaction, budget: usize) -> Self {
-        let (routes, changed, new, events) = Default::default();
-        Self { transaction, budget, routes, changed, new, events }
+        let (routes, changed, deleted, new, events) = Default::default();
+        Self { transaction, budget, routes, changed, deleted, new, events }
     }
 
     /// Stores the events. The narrow ones get their deliveries, and the rest join `fan_outs`.
@@ -69,6 +73,10 @@ impl Round {
         }
         let (audiences, groups): (Vec<_>, Vec<_>) = by_audience.into_iter().unzip();
         let subscribers = self.transaction.subscribers(&audiences, NARROW + 1).await?;
+
+        // A tenant that has an endpoint is known already.
+        let unheard = audiences.iter().zip(&subscribers).filter(|(_, routes)| routes.is_empty());
+        self.transaction.add_tenants(unheard.map(|(audience, _)| audience.space).collect()).await?;
 
         // Those who ask for least are served first.
         let mut groups: Vec<_> = groups.into_iter().zip(subscribers).collect();
@@ -111,7 +119,7 @@ impl Round {
         finished: &[Finished],
         schedule: &mut Schedule,
     ) -> Result<()> {
-        self.transaction.record(finished).await?;
+        self.deleted = self.transaction.record(finished).await?;
         let telling: HashSet<_> = (finished.iter())
             .filter(|it| {
                 it.next != Next::Delivered || schedule.is_failing(&it.delivery.endpoint_id)
@@ -127,6 +135,7 @@ impl Round {
                 Next::Delivered => route.standing.succeeded(now),
                 _ => route.standing.failed(*began_at, &delivery.event_id, report.is_unavailable()),
             }
+            route.standing.last_error.clone_from(&report.error);
             if *next == Next::Pause && route.url == report.url {
                 route.paused_at.get_or_insert(now);
             }
@@ -163,6 +172,9 @@ impl Round {
         let grants = schedule.plan(self.budget);
         self.read_routes(grants.iter().map(|grant| &*grant.endpoint_id)).await?;
         let mut stored = self.read_due(&grants, now).await?;
+        let granted: Vec<_> =
+            grants.iter().filter_map(|it| self.routes.get(&*it.endpoint_id)).collect();
+        let mut rates = self.transaction.rates(&granted, now).await?;
 
         let token = getrandom::u32().map_err(|error| sqlx::Error::Encode(error.into()))?.into();
         let (mut unread, mut unread_bytes) = (HashSet::new(), 0);
@@ -181,7 +193,8 @@ impl Round {
             due.extend(self.new.remove(id).unwrap_or_default());
 
             let mut slots = Vec::new();
-            for Delivery { event_id, bytes, .. } in due.iter().take(grant.limit) {
+            let limit = rates.get(id).map_or(grant.limit, Rate::allowance).min(grant.limit);
+            for Delivery { event_id, bytes, .. } in due.iter().take(limit) {
                 let must_read = !self.events.contains_key(event_id) && !unread.contains(event_id);
                 if must_read && *bytes > SMALL_BYTES && unread_bytes > READ_BYTES {
                     break;
@@ -192,6 +205,9 @@ impl Round {
                     unread.insert(event_id.clone());
                     unread_bytes += bytes;
                 }
+            }
+            if let Some(time) = rates.get_mut(id).and_then(|rate| rate.spend(slots.len())) {
+                schedule.hold_until(time, id);
             }
             schedule.settle(grant, saw_all.then_some(due.len() - slots.len()), now);
             let unclaimed_new = due.split_off(stored_count.max(slots.len()));
@@ -204,6 +220,7 @@ impl Round {
             })));
         }
 
+        self.transaction.save_rates(&rates).await?;
         let unread: Vec<_> = unread.iter().map(String::as_str).collect();
         for event in self.transaction.events(&unread).await? {
             self.events.insert(event.id.clone(), Arc::new(event));
@@ -228,18 +245,37 @@ impl Round {
 
         let changed: Vec<_> = self.changed.iter().map(|id| &self.routes[id]).collect();
         self.transaction.save_standings(&changed).await?;
-        let gone: BTreeSet<_> = (finished.iter().filter(|attempt| attempt.next == Next::Pause))
-            .map(|attempt| (&attempt.delivery.endpoint_id, &attempt.report.url))
-            .collect();
-        for (id, url) in gone {
-            self.transaction.pause(id, "gone", Some(url)).await?;
-        }
-        self.transaction.count(finished).await?;
+        let finished: Vec<_> =
+            finished.iter().filter(|it| !self.deleted.contains(&it.delivery.endpoint_id)).collect();
+        let notified = self.pause_and_notify(&finished).await?;
+        self.transaction.count(&finished).await?;
         if prove_writable {
             self.transaction.prove_writable().await?;
         }
         self.transaction.commit().await?;
-        Ok(Committed { routes: self.routes, events: self.events })
+        Ok(Committed { routes: self.routes, events: self.events, notified })
+    }
+
+    /// Pauses the endpoints that are gone, and tells the operator what the attempts have changed.
+    async fn pause_and_notify(&mut self, finished: &[&Finished]) -> Result<Vec<(Space, String)>> {
+        let (mut tried, mut gone, mut dead) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for attempt in finished {
+            let Some(route) = self.routes.get(&attempt.delivery.endpoint_id) else { continue };
+            tried.insert(&route.id, route);
+            match attempt.next {
+                Next::Pause => drop(gone.insert((&route.id, &attempt.report.url), route)),
+                Next::DeadLetter => dead.push(notice::dead(route, attempt)),
+                _ => {}
+            }
+        }
+        let mut notices = self.transaction.announce(&Vec::from_iter(tried.into_values())).await?;
+        for ((id, url), route) in gone {
+            if self.transaction.pause(id, "gone", Some(url)).await? {
+                notices.push(notice::paused(route, "gone"));
+            }
+        }
+        notices.extend(dead);
+        self.transaction.notify(notices).await
     }
 
     fn add(

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sqlx::Result;
 
-use super::connection::{Row, integer, text};
+use super::connection::{Row, integer, json, text};
 use super::{Audience, Delivery, Page, Report, Store, Transaction, fetch};
 use crate::clock;
 use crate::event::Event;
@@ -15,7 +15,7 @@ const BATCH: usize = 250;
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct DeadLetter {
-    /// The event's id and the endpoint's, joined by a dot.
+    /// Our id for the event and the endpoint's, joined by a dot.
     pub(crate) id: String,
     event_id: String,
     event_type: String,
@@ -35,7 +35,7 @@ impl DeadLetter {
         let report: Report = row.json("report")?;
         Ok(Self {
             id: format!("{event_id}.{endpoint_id}"),
-            event_id,
+            event_id: row.get::<Option<String>, _>("own_id")?.unwrap_or(event_id),
             event_type: row.get("type")?,
             endpoint_id,
             url: report.url,
@@ -70,10 +70,9 @@ impl Store {
                 ORDER BY event_id DESC, endpoint_id DESC"
             }
         };
-        // Ordering by an expression keeps the search off the index of all the endpoint's attempts.
-        let last_attempt = "WHERE event_id = d.event_id AND endpoint_id = d.endpoint_id ORDER BY id || '' DESC LIMIT 1";
+        let last_attempt = "WHERE event_id = d.event_id AND endpoint_id || '' = d.endpoint_id ORDER BY id DESC LIMIT 1";
         let select = format!(
-            "SELECT a.*, e.type FROM (
+            "SELECT a.*, e.type, e.own_id FROM (
                  SELECT event_id, endpoint_id FROM hookstamp_deliveries
                  WHERE due_at IS NULL AND {search} {}) d {} {}
              ORDER BY d.event_id DESC, d.endpoint_id DESC",
@@ -86,17 +85,15 @@ impl Store {
         fetch(&self.reads, &select, &values, DeadLetter::from_row).await
     }
 
-    /// Starts new ladders for an endpoint's dead letters, or for one event's. Returns how many, and
-    /// the last of its transactions for the caller to commit.
+    /// Starts new ladders for an endpoint's dead letters. Returns how many, and the last
+    /// of its transactions for the caller to commit.
     pub(crate) async fn replay(
         &self,
         endpoint_id: &str,
-        event_id: Option<&str>,
         correlation_id: &str,
     ) -> Result<(usize, Transaction)> {
-        let which = if event_id.is_some() { "event_id = $2" } else { "event_id > $2" };
         let search = format!(
-            "WHERE endpoint_id = $1 AND due_at IS NULL AND {which} ORDER BY event_id {} {}",
+            "WHERE endpoint_id = $1 AND due_at IS NULL AND event_id > $2 ORDER BY event_id {} {}",
             self.dialect.limit("$5"),
             self.dialect.lock("FOR UPDATE")
         );
@@ -112,7 +109,7 @@ impl Store {
             let mut transaction = self.write().await?;
             let values = [
                 text(endpoint_id),
-                text(event_id.unwrap_or(&after)),
+                text(&*after),
                 integer(clock::now()),
                 text(correlation_id),
                 integer(BATCH as i64),
@@ -154,6 +151,36 @@ impl Store {
 }
 
 impl Transaction {
+    /// Starts new ladders for those of these dead letters that `space` has. Returns the endpoint
+    /// of each.
+    pub(crate) async fn replay_chosen(
+        &mut self,
+        space: &Space,
+        ids: &[String],
+        correlation_id: &str,
+    ) -> Result<Vec<String>> {
+        let mut keys: Vec<_> = ids.iter().filter_map(|id| id.split_once('.')).collect();
+        keys.sort_unstable();
+        let (dialect, address) = (self.dialect(), self.dialect().address());
+        let chosen = dialect.among(&format!(
+            "SELECT (SELECT {address} FROM hookstamp_deliveries
+                     WHERE event_id = r.value->>0 AND endpoint_id = r.value->>1 {}) FROM {}",
+            dialect.lock("FOR UPDATE"),
+            dialect.rows()
+        ));
+        let endpoint = "FROM hookstamp_endpoints WHERE id = endpoint_id";
+        let update = format!(
+            "UPDATE hookstamp_deliveries SET attempts = 0, due_at = $3, correlation_id = $4,
+                 started_at = (SELECT COALESCE(paused_at, $3) - paused_ms {endpoint})
+             WHERE {address} {chosen} AND due_at + 0 IS NULL
+                 AND (SELECT space = $2 AND deleted_at IS NULL {endpoint})
+             RETURNING endpoint_id"
+        );
+        let values =
+            [json(&keys)?, text(space.as_str()), integer(clock::now()), text(correlation_id)];
+        self.fetch(&update, &values, Row::text).await
+    }
+
     /// Starts a ladder for a stored event at those of the endpoints that exist. Returns their ids.
     pub(crate) async fn start_ladders(
         &mut self,

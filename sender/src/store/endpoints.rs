@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use sqlx::Result;
 
 use super::connection::{Row, Value, integer, json, text, to_json};
 use super::{Page, Store, Transaction, fetch};
 use crate::clock;
-use crate::event::WireScheme;
 use crate::space::Space;
+use crate::wire::{Envelope, Wire};
 
 /// The columns of a `Route`, from the endpoint `p`.
 pub(super) const ROUTE: &str = "p.id, p.space, p.url, p.scheme, p.sealed_secrets, p.paused_at, \
-    p.paused_ms, p.failing_since, p.failing_event_id, p.catch_up_from";
+    p.paused_ms, p.failing_since, p.failing_event_id, p.catch_up_from, p.last_error, p.envelope, \
+    p.rate_limit, p.announced_at";
 
 /// An endpoint as the API shows it.
 #[derive(Debug)]
@@ -22,7 +24,11 @@ pub(crate) struct Endpoint {
     pub(crate) url: String,
     pub(crate) description: String,
     pub(crate) event_types: Vec<String>,
-    pub(crate) scheme: WireScheme,
+    pub(crate) wire: Wire,
+    pub(crate) header_names: Vec<String>,
+    pub(crate) rate_limit: Option<i64>,
+    pub(crate) failing_since: Option<i64>,
+    pub(crate) last_error: Option<String>,
     pub(crate) created_at: i64,
     /// `None` while the endpoint is enabled.
     pub(crate) paused_reason: Option<String>,
@@ -34,7 +40,14 @@ pub(crate) struct EndpointChange {
     pub(crate) url: Option<String>,
     pub(crate) description: Option<String>,
     pub(crate) event_types: Option<Vec<String>>,
-    pub(crate) enabled: Option<bool>,
+    pub(crate) rate_limit: Option<Option<i64>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum EndpointState {
+    Failing,
+    Paused,
 }
 
 /// An endpoint as the dispatcher needs it.
@@ -43,8 +56,11 @@ pub(crate) struct Route {
     pub(crate) id: String,
     pub(crate) space: Space,
     pub(crate) url: String,
-    pub(crate) scheme: WireScheme,
+    pub(crate) wire: Wire,
     pub(crate) sealed_secrets: String,
+    pub(crate) rate_limit: Option<i64>,
+    /// Whether the operator has been told that it is failing.
+    pub(crate) is_announced: bool,
     pub(crate) paused_at: Option<i64>,
     pub(crate) paused_ms: i64,
     pub(crate) standing: Standing,
@@ -53,7 +69,8 @@ pub(crate) struct Route {
 /// How an endpoint has been answering. The schema describes the fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Standing {
-    failing_since: Option<i64>,
+    pub(crate) failing_since: Option<i64>,
+    pub(crate) last_error: Option<String>,
     failing_event_id: Option<String>,
     pub(crate) catch_up_from: Option<i64>,
 }
@@ -66,7 +83,11 @@ impl Endpoint {
             url: row.get("url")?,
             description: row.get("description")?,
             event_types: row.json("event_types")?,
-            scheme: scheme(row.get("scheme")?)?,
+            wire: wire(row.get("scheme")?, row.get("envelope")?),
+            header_names: row.json("header_names")?,
+            rate_limit: row.get("rate_limit")?,
+            failing_since: row.get("failing_since")?,
+            last_error: row.get("last_error")?,
             created_at: row.get("created_at")?,
             paused_reason: row.get("paused_reason")?,
         })
@@ -80,7 +101,9 @@ impl Route {
             id: row.get(0)?,
             space: Space::from_stored(row.get(1)?),
             url: row.get(2)?,
-            scheme: scheme(row.get(3)?)?,
+            wire: wire(row.get(3)?, row.get(11)?),
+            rate_limit: row.get(12)?,
+            is_announced: row.get::<Option<i64>, _>(13)?.is_some(),
             sealed_secrets: row.get(4)?,
             paused_at: row.get(5)?,
             paused_ms: row.get(6)?,
@@ -88,6 +111,7 @@ impl Route {
                 failing_since: row.get(7)?,
                 failing_event_id: row.get(8)?,
                 catch_up_from: row.get(9)?,
+                last_error: row.get(10)?,
             },
         })
     }
@@ -98,10 +122,8 @@ impl Route {
     }
 }
 
-fn scheme(name: String) -> Result<WireScheme> {
-    let unknown =
-        || sqlx::Error::Decode(format!("an endpoint has the unknown scheme {name}").into());
-    WireScheme::named(&name).ok_or_else(unknown)
+fn wire(scheme: String, envelope: Option<String>) -> Wire {
+    Wire::new(scheme, envelope.as_deref().and_then(Envelope::named))
 }
 
 impl Standing {
@@ -137,87 +159,123 @@ impl Store {
         Ok(endpoint.filter(|endpoint| endpoint.space == *space))
     }
 
-    pub(crate) async fn endpoints(&self, space: &Space, page: &Page) -> Result<Vec<Endpoint>> {
+    pub(crate) async fn endpoints(
+        &self,
+        space: &Space,
+        state: Option<EndpointState>,
+        page: &Page,
+    ) -> Result<Vec<Endpoint>> {
+        let state = match state {
+            Some(EndpointState::Failing) => "AND failing_since IS NOT NULL",
+            Some(EndpointState::Paused) => "AND paused_at IS NOT NULL",
+            None => "",
+        };
         let select = format!(
             "SELECT * FROM hookstamp_endpoints WHERE space = $1 AND id < $2 AND deleted_at IS NULL
-             ORDER BY id DESC {}",
+             {state} ORDER BY id DESC {}",
             self.dialect.limit("$3")
         );
         let values = [text(space.as_str()), text(&*page.before), integer(page.limit)];
         fetch(&self.reads, &select, &values, Endpoint::from_row).await
     }
 
-    pub(crate) async fn change_endpoint(&self, id: &str, change: &EndpointChange) -> Result<()> {
-        let mut transaction = self.write().await?;
-        let event_types = change.event_types.as_ref().map(to_json).transpose()?;
-        if event_types.is_some() {
-            transaction.unsubscribe(id).await?;
-        }
-        let update = "UPDATE hookstamp_endpoints SET url = COALESCE($2, url),
-                description = COALESCE($3, description), event_types = COALESCE($4, event_types)
-            WHERE id = $1";
-        let [url, description, types] =
-            [&change.url, &change.description, &event_types].map(|it| text(it.as_deref()));
-        transaction.execute(update, &[text(id), url, description, types]).await?;
-        if event_types.is_some() {
-            transaction.subscribe("p.id = $1", &[text(id)]).await?;
-        }
-        match change.enabled {
-            Some(true) => transaction.resume(id).await?,
-            Some(false) => drop(transaction.pause(id, "manual", None).await?),
-            None => {}
-        }
-        transaction.commit().await
-    }
-
-    /// Its deliveries, of which there may be millions, are left for pruning to remove.
     pub(crate) async fn delete_endpoint(&self, id: &str) -> Result<()> {
         let mut transaction = self.write().await?;
-        transaction.unsubscribe(id).await?;
-        let update =
-            "UPDATE hookstamp_endpoints SET deleted_at = $2, sealed_secrets = '' WHERE id = $1";
-        transaction.execute(update, &[text(id), integer(clock::now())]).await?;
+        if let Some(route) = transaction.lock_endpoint(id).await? {
+            transaction.delete_endpoints(&[route.id]).await?;
+            transaction.count_deleted_endpoint(&route.space).await?;
+        }
         transaction.commit().await
     }
 }
 
 impl Transaction {
+    /// The endpoint must be locked.
+    pub(crate) async fn change_endpoint(
+        &mut self,
+        id: &str,
+        change: &EndpointChange,
+    ) -> Result<()> {
+        let event_types = change.event_types.as_ref().map(to_json).transpose()?;
+        if event_types.is_some() {
+            self.unsubscribe(&[id]).await?;
+        }
+        let update = "UPDATE hookstamp_endpoints SET url = COALESCE($2, url),
+                description = COALESCE($3, description), event_types = COALESCE($4, event_types),
+                rate_limit = NULLIF(COALESCE($5, rate_limit), 0)
+            WHERE id = $1";
+        let [url, description, types] =
+            [&change.url, &change.description, &event_types].map(|it| text(it.as_deref()));
+        let rate_limit = integer(change.rate_limit.map(|limit| limit.unwrap_or(0)));
+        self.execute(update, &[text(id), url, description, types, rate_limit]).await?;
+        if event_types.is_some() {
+            self.subscribe("p.id = $1", &[text(id)]).await?;
+        }
+        if change.rate_limit.flatten().is_some() {
+            self.add_rate(id).await?;
+        }
+        Ok(())
+    }
+
+    /// They must be locked. Their deliveries, of which there may be millions, are left for later.
+    pub(super) async fn delete_endpoints(&mut self, ids: &[String]) -> Result<()> {
+        self.unsubscribe(ids).await?;
+        let update = format!(
+            "UPDATE hookstamp_endpoints SET deleted_at = $2, sealed_secrets = '' WHERE id {}",
+            self.dialect().listed()
+        );
+        self.execute(&update, &[json(ids)?, integer(clock::now())]).await.map(drop)
+    }
+
     pub(crate) async fn create_endpoint(
         &mut self,
         endpoint: &Endpoint,
         sealed: &str,
     ) -> Result<()> {
         let insert = "INSERT INTO hookstamp_endpoints (id, space, url, description, event_types,
-                scheme, sealed_secrets, created_at, paused_at, paused_reason)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+                scheme, sealed_secrets, created_at, paused_at, paused_reason, envelope,
+                header_names, rate_limit)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
         let values = [
             text(&*endpoint.id),
             text(endpoint.space.as_str()),
             text(&*endpoint.url),
             text(&*endpoint.description),
             json(&endpoint.event_types)?,
-            text(endpoint.scheme.name()),
+            text(&*endpoint.wire.scheme),
             text(sealed),
             integer(endpoint.created_at),
             integer(endpoint.paused_reason.as_ref().map(|_| endpoint.created_at)),
             text(endpoint.paused_reason.as_deref()),
+            text(endpoint.wire.envelope.name()),
+            json(&endpoint.header_names)?,
+            integer(endpoint.rate_limit),
         ];
         self.execute(insert, &values).await?;
+        if endpoint.rate_limit.is_some() {
+            self.add_rate(&endpoint.id).await?;
+        }
         self.subscribe("p.id = $1", &values[..1]).await
     }
 
-    /// Locks an endpoint until the transaction ends. Returns its sealed secrets unless it is deleted.
-    pub(crate) async fn lock_endpoint(&mut self, id: &str) -> Result<Option<String>> {
+    /// Locks an endpoint until the transaction ends, and returns it unless it is deleted.
+    pub(crate) async fn lock_endpoint(&mut self, id: &str) -> Result<Option<Route>> {
         let select = format!(
-            "SELECT sealed_secrets FROM hookstamp_endpoints WHERE id = $1 AND deleted_at IS NULL {}",
+            "SELECT {ROUTE} FROM hookstamp_endpoints p WHERE id = $1 AND deleted_at IS NULL {}",
             self.dialect().lock("FOR UPDATE")
         );
-        Ok(self.fetch(&select, &[text(id)], Row::text).await?.pop())
+        Ok(self.fetch(&select, &[text(id)], Route::from_row).await?.pop())
     }
 
-    pub(crate) async fn replace_secrets(&mut self, id: &str, sealed: &str) -> Result<()> {
-        let update = "UPDATE hookstamp_endpoints SET sealed_secrets = $2 WHERE id = $1";
-        self.execute(update, &[text(id), text(sealed)]).await.map(drop)
+    pub(crate) async fn replace_secrets(
+        &mut self,
+        id: &str,
+        sealed: &str,
+        header_names: &[String],
+    ) -> Result<()> {
+        let update =
+            "UPDATE hookstamp_endpoints SET sealed_secrets = $2, header_names = $3 WHERE id = $1";
+        self.execute(update, &[text(id), text(sealed), json(header_names)?]).await.map(drop)
     }
 
     /// Those of the endpoints that are not deleted.
@@ -231,8 +289,9 @@ impl Transaction {
     }
 
     pub(crate) async fn save_standings(&mut self, routes: &[&Route]) -> Result<()> {
-        let fields =
-            |it: &Standing| (it.failing_since, it.failing_event_id.clone(), it.catch_up_from);
+        let fields = |it: &Standing| {
+            (it.failing_since, it.failing_event_id.clone(), it.catch_up_from, it.last_error.clone())
+        };
         let by_id: BTreeMap<_, _> =
             routes.iter().map(|it| (&it.id, fields(&it.standing))).collect();
         if by_id.is_empty() {
@@ -242,7 +301,8 @@ impl Transaction {
         let update = format!(
             "UPDATE hookstamp_endpoints SET failing_since = CAST({new} -> id ->> 0 AS BIGINT),
                  failing_event_id = {new} -> id ->> 1,
-                 catch_up_from = CAST({new} -> id ->> 2 AS BIGINT)
+                 catch_up_from = CAST({new} -> id ->> 2 AS BIGINT),
+                 last_error = {new} -> id ->> 3
              WHERE id {listed}"
         );
         let ids: Vec<_> = by_id.keys().collect();
@@ -262,7 +322,7 @@ impl Transaction {
         Ok(self.execute(update, &values).await? > 0)
     }
 
-    async fn resume(&mut self, id: &str) -> Result<()> {
+    pub(crate) async fn resume(&mut self, id: &str) -> Result<()> {
         let update = "UPDATE hookstamp_endpoints
             SET paused_ms = paused_ms + ($2 - paused_at), paused_at = NULL, paused_reason = NULL
             WHERE id = $1 AND paused_at IS NOT NULL";
@@ -279,17 +339,18 @@ impl Transaction {
         self.execute(&insert, values).await.map(drop)
     }
 
-    async fn unsubscribe(&mut self, id: &str) -> Result<()> {
-        self.lock_endpoint(id).await?;
+    /// The endpoints must be locked.
+    async fn unsubscribe(&mut self, ids: &[impl serde::Serialize + Sync]) -> Result<()> {
         let address = self.dialect().address();
         let entries = self.dialect().among(&format!(
             "SELECT (SELECT {address} FROM hookstamp_subscriptions
                      WHERE space = p.space AND event_type = s.value AND endpoint_id = p.id)
-             FROM {} WHERE p.id = $1",
-            self.subscribed_types()
+             FROM {} WHERE p.id {}",
+            self.subscribed_types(),
+            self.dialect().listed()
         ));
         let delete = format!("DELETE FROM hookstamp_subscriptions WHERE {address} {entries}");
-        self.execute(&delete, &[text(id)]).await.map(drop)
+        self.execute_for(&delete, ids).await.map(drop)
     }
 
     /// Each endpoint `p` with each type `s.value` that it subscribes to.

@@ -6,6 +6,7 @@ use super::connection::{integer, json, text};
 use super::endpoints::ROUTE;
 use super::{Route, Transaction};
 use crate::event::Event;
+use crate::patterns;
 use crate::space::Space;
 
 /// The subscribers to one type in one space whose ids sort after `after`.
@@ -41,7 +42,8 @@ impl Transaction {
         }
         let searches: Vec<_> = (audiences.iter().enumerate())
             .flat_map(|(index, it)| {
-                [it.event_type, "*"].map(|name| (index, it.space.as_str(), name, it.after))
+                let patterns = patterns::matching(it.event_type).into_iter();
+                patterns.map(move |name| (index, it.space.as_str(), name, it.after))
             })
             .collect();
         let dialect = self.dialect();
@@ -63,6 +65,7 @@ impl Transaction {
         }
         for routes in &mut found {
             routes.sort_by(|one, other| one.id.cmp(&other.id));
+            routes.dedup_by(|one, other| one.id == other.id);
             routes.truncate(limit);
         }
         Ok(found)

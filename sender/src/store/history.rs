@@ -1,4 +1,4 @@
-//! Reading what has happened: events, attempts and success rates.
+//! Reading what has happened: attempts and success rates.
 
 use std::collections::HashMap;
 
@@ -8,15 +8,14 @@ use sqlx::Result;
 use super::connection::{Row, integer, json, text};
 use super::{Page, Store, fetch};
 use crate::clock;
-use crate::event::Event;
-use crate::space::Space;
 
 /// The length of the periods in `hookstamp_endpoint_health`.
 pub(super) const HEALTH_PERIOD: i64 = 5 * clock::MINUTE;
 
-const ATTEMPTS: &str = "SELECT id, event_id, created_at, report,
+const ATTEMPTS: &str = "SELECT id, created_at, report,
+        COALESCE((SELECT own_id FROM hookstamp_events e WHERE e.id = a.event_id), event_id) AS event_id,
         COALESCE((SELECT type FROM hookstamp_events e WHERE e.id = a.event_id), '') AS type
-    FROM hookstamp_attempts a WHERE endpoint_id = $1";
+    FROM hookstamp_attempts a";
 
 /// What one attempt sent and got back.
 #[derive(Debug, Default, Deserialize, Serialize)]
@@ -67,34 +66,19 @@ impl AttemptRecord {
     }
 }
 
-pub(super) fn event_from_row(row: &Row) -> Result<Event> {
-    Ok(Event {
-        id: row.get("id")?,
-        space: Space::from_stored(row.get("space")?),
-        event_type: row.get("type")?,
-        data: row.get("data")?,
-        created_at: row.get("created_at")?,
-        correlation_id: row.get("correlation_id")?,
-        idempotency_key: row.get("idempotency_key")?,
-        only_endpoint_id: row.get("only_endpoint_id")?,
-    })
-}
-
 impl Store {
-    pub(crate) async fn event(&self, space: &Space, id: &str) -> Result<Option<Event>> {
-        let select = "SELECT * FROM hookstamp_events WHERE id = $1";
-        let event = fetch(&self.reads, select, &[text(id)], event_from_row).await?.pop();
-        Ok(event.filter(|event| event.space == *space))
-    }
-
     pub(crate) async fn attempts(
         &self,
         endpoint_id: &str,
+        event_id: Option<&str>,
         page: &Page,
     ) -> Result<Vec<AttemptRecord>> {
-        let select =
-            format!("{ATTEMPTS} AND id < $2 ORDER BY id DESC {}", self.dialect.limit("$3"));
-        let values = [text(endpoint_id), text(&*page.before), integer(page.limit)];
+        let search =
+            event_id.map_or("endpoint_id = $1", |_| "a.event_id = $4 AND endpoint_id || '' = $1");
+        let limit = self.dialect.limit("$3");
+        let select = format!("{ATTEMPTS} WHERE {search} AND id < $2 ORDER BY id DESC {limit}");
+        let mut values = vec![text(endpoint_id), text(&*page.before), integer(page.limit)];
+        values.extend(event_id.map(text));
         fetch(&self.reads, &select, &values, AttemptRecord::from_row).await
     }
 
@@ -103,7 +87,8 @@ impl Store {
         endpoint_id: &str,
         id: &str,
     ) -> Result<Option<AttemptRecord>> {
-        let (select, values) = (format!("{ATTEMPTS} AND id = $2"), [endpoint_id, id].map(text));
+        let (select, values) =
+            (format!("{ATTEMPTS} WHERE endpoint_id = $1 AND id = $2"), [endpoint_id, id].map(text));
         Ok(fetch(&self.reads, &select, &values, AttemptRecord::from_row).await?.pop())
     }
 

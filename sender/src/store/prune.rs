@@ -17,6 +17,8 @@ impl Store {
         let yesterday = clock::now() - clock::DAY;
         let old_periods = "period_start < $1 ORDER BY period_start";
         self.remove_all("hookstamp_endpoint_health", old_periods, &[integer(yesterday)]).await?;
+        let old_links = "expires_at < $1 ORDER BY expires_at";
+        self.remove_all("hookstamp_api_keys", old_links, &[integer(yesterday)]).await?;
         let oldest_answer = id::boundary("ans", yesterday);
         self.remove_all("hookstamp_answers", "id < $1 ORDER BY id", &[text(&*oldest_answer)])
             .await?;
@@ -55,17 +57,18 @@ impl Store {
         let select = "SELECT id, deleted_at FROM hookstamp_endpoints WHERE deleted_at >= $1";
         let read = |row: &Row| Ok((row.text()?, row.get::<i64, _>(1)?));
         for (id, deleted_at) in fetch(&self.scans, select, &[integer(since)], read).await? {
-            let id = [text(&*id)];
             // One pass for each of the two partial indexes.
             for search in [
                 "endpoint_id = $1 AND due_at IS NULL ORDER BY event_id",
                 "endpoint_id = $1 AND due_at IS NOT NULL ORDER BY due_at",
             ] {
-                self.remove_all("hookstamp_deliveries", search, &id).await?;
+                self.remove_all("hookstamp_deliveries", search, &[text(&*id)]).await?;
             }
             // The row stays for a day, in case a transaction under way still adds a delivery.
             if deleted_at < clock::now() - clock::DAY {
-                self.execute("DELETE FROM hookstamp_endpoints WHERE id = $1", &id).await?;
+                let mut transaction = self.write().await?;
+                transaction.remove_endpoints(&[&id]).await?;
+                transaction.commit().await?;
             }
         }
         Ok(())

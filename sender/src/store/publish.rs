@@ -6,46 +6,27 @@ use sqlx::Result;
 
 use super::Transaction;
 use super::connection::{Row, text};
-use super::history::event_from_row;
+use super::events::event_from_row;
 use crate::event::Event;
 use crate::id;
+use crate::space::Space;
 
 #[derive(Debug)]
 pub(crate) enum Published {
     New,
-    /// The idempotency key was used before, for this event.
+    /// The id or the idempotency key was used before, for this event.
     Repeat {
         id: String,
         created_at: i64,
     },
-    /// The idempotency key was used before, for a different event.
+    /// One of them was used before, for a different event.
     Conflict,
 }
 
 impl Transaction {
     /// Stores the events, without deliveries. Returns what became of each.
     pub(crate) async fn publish(&mut self, events: &[&Event]) -> Result<Vec<Published>> {
-        // In one order on every server, so that two cannot deadlock over the same keys.
-        let mut sorted = events.to_vec();
-        sorted.sort_by_key(|event| event.idempotency_key.as_ref().map(|key| (key, &event.space)));
-        let rows: Vec<_> = sorted
-            .iter()
-            .map(|it| {
-                let (space, key, only) =
-                    (it.space.as_str(), &it.idempotency_key, &it.only_endpoint_id);
-                (
-                    &it.id,
-                    space,
-                    &it.event_type,
-                    it.created_at,
-                    &it.correlation_id,
-                    key,
-                    only,
-                    &it.data,
-                )
-            })
-            .collect();
-        if self.execute_for(&self.insert_events(), &rows).await? == events.len() as u64 {
+        if self.insert(events).await? == events.len() as u64 {
             return Ok(events.iter().map(|_| Published::New).collect());
         }
 
@@ -73,26 +54,80 @@ impl Transaction {
         self.fetch_for(&select, ids, event_from_row).await
     }
 
+    /// An own id may not be one that we gave another event of its space.
     fn insert_events(&self) -> String {
         format!(
             "INSERT INTO hookstamp_events (id, space, type, created_at, correlation_id,
-                 idempotency_key, only_endpoint_id, data)
+                 idempotency_key, only_endpoint_id, data, own_id, about_space)
              SELECT r.value->>0, r.value->>1, r.value->>2, CAST(r.value->>3 AS BIGINT), r.value->>4,
-                 r.value->>5, r.value->>6, r.value->>7
-             FROM {} WHERE TRUE ON CONFLICT DO NOTHING",
+                 r.value->>5, r.value->>6, r.value->>7, r.value->>8, r.value->>9
+             FROM {} WHERE r.value->>8 IS NULL OR (
+                 SELECT 1 FROM hookstamp_events
+                 WHERE id = r.value->>8 AND space = r.value->>1 AND own_id IS NULL) IS NULL
+             ON CONFLICT DO NOTHING",
             self.dialect().rows()
         )
     }
 
+    /// Returns how many were stored.
+    async fn insert(&mut self, events: &[&Event]) -> Result<u64> {
+        // In one order on every server, so that two cannot deadlock over the same keys.
+        let mut sorted = events.to_vec();
+        sorted.sort_by_key(|event| (&event.own_id, &event.idempotency_key, &event.space));
+        let rows: Vec<_> = sorted
+            .iter()
+            .map(|it| {
+                let (space, key, only) =
+                    (it.space.as_str(), &it.idempotency_key, &it.only_endpoint_id);
+                (
+                    &it.id,
+                    space,
+                    &it.event_type,
+                    it.created_at,
+                    &it.correlation_id,
+                    key,
+                    only,
+                    &it.data,
+                    &it.own_id,
+                    it.about.as_ref().map(Space::as_str),
+                )
+            })
+            .collect();
+        self.execute_for(&self.insert_events(), &rows).await
+    }
+
     async fn compare_repeat(&mut self, event: &Event) -> Result<Published> {
+        let Event { space, own_id, idempotency_key, .. } = event;
         let select = "SELECT * FROM hookstamp_events WHERE space = $1 AND idempotency_key = $2";
-        let values = [text(event.space.as_str()), text(event.idempotency_key.as_deref())];
-        let first = self.fetch(select, &values, event_from_row).await?.pop();
-        let first = first.ok_or(sqlx::Error::RowNotFound)?;
-        Ok(if first.event_type == event.event_type && first.data == event.data {
-            Published::Repeat { id: first.id, created_at: first.created_at }
-        } else {
-            Published::Conflict
-        })
+        let mut earlier = Vec::new();
+        if let Some(key) = idempotency_key {
+            earlier = self.fetch(select, &[space.as_str(), key].map(text), event_from_row).await?;
+        }
+        if let Some(own_id) = own_id {
+            earlier.extend(self.event(space, own_id).await?);
+        }
+        let first_id = self.first_event_id(space).await?;
+        if let Some(first) = earlier.iter().find(|it| it.id > first_id) {
+            let is_same = (&first.event_type, &first.data) == (&event.event_type, &event.data)
+                && own_id.as_ref().is_none_or(|id| id == first.public_id());
+            let (id, created_at) = (first.public_id().to_owned(), first.created_at);
+            return Ok(if is_same {
+                Published::Repeat { id, created_at }
+            } else {
+                Published::Conflict
+            });
+        }
+
+        // Events that are being erased give up their names.
+        let ids: Vec<_> = earlier.iter().map(|it| &it.id).collect();
+        let release = format!(
+            "UPDATE hookstamp_events SET own_id = '.' || id, idempotency_key = NULL WHERE id {}",
+            self.dialect().listed()
+        );
+        self.execute_for(&release, &ids).await?;
+        match self.insert(&[event]).await? {
+            0 => Err(sqlx::Error::RowNotFound),
+            _ => Ok(Published::New),
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! Servers that share PostgreSQL never wait for each other's deliveries: a row that is locked is
 //! passed over. Its claim is being replaced, or it is being claimed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use sqlx::Result;
 
@@ -36,6 +36,9 @@ pub(crate) struct Finished {
     pub(crate) id: String,
     /// As it was claimed.
     pub(crate) delivery: Delivery,
+    /// The event's public id.
+    pub(crate) event_id: String,
+    pub(crate) event_type: String,
     pub(crate) began_at: i64,
     pub(crate) report: Report,
     pub(crate) next: Next,
@@ -195,7 +198,9 @@ impl Transaction {
 
     /// Logs the attempts and moves their deliveries on. A delivery whose claim has been replaced,
     /// by a redelivery or by another server after it lapsed, is left as it is.
-    pub(crate) async fn record(&mut self, finished: &[Finished]) -> Result<()> {
+    ///
+    /// Returns the endpoints that have been deleted meanwhile, of which nothing more is kept.
+    pub(crate) async fn record(&mut self, finished: &[Finished]) -> Result<HashSet<String>> {
         let (mut attempts, mut delivered, mut remaining) = (Vec::new(), Vec::new(), Vec::new());
         for attempt in finished {
             let Delivery { event_id, endpoint_id, claim, .. } = &attempt.delivery;
@@ -217,32 +222,39 @@ impl Transaction {
             )
         };
 
+        let exists = "(SELECT deleted_at IS NULL FROM hookstamp_endpoints WHERE id = r.value->>0)";
         // A commit whose answer was lost is sent again, hence the conflict clause.
         let log = format!(
             "INSERT INTO hookstamp_attempts (endpoint_id, id, event_id, created_at, report)
              SELECT r.value->>0, r.value->>1, r.value->>2, CAST(r.value->>3 AS BIGINT), r.value->>4
-             FROM {rows} WHERE TRUE ON CONFLICT DO NOTHING"
+             FROM {rows} WHERE {exists} ON CONFLICT DO NOTHING"
         );
-        self.execute_for(&log, &attempts).await?;
+        let mut deleted = HashSet::new();
+        if self.execute_for(&log, &attempts).await? < attempts.len() as u64 {
+            let ids: Vec<_> = attempts.iter().map(|(id, ..)| [id]).collect();
+            let select = format!("SELECT r.value->>0 FROM {rows} WHERE {exists} IS NOT TRUE");
+            deleted.extend(self.fetch_for(&select, &ids, Row::text).await?);
+        }
         let done = dialect.among(&format!("SELECT {} FROM {rows}", still_claimed(2)));
         let remove = format!("DELETE FROM hookstamp_deliveries WHERE {address} {done}");
         self.execute_for(&remove, &delivered).await?;
         let reschedule =
             self.upsert_deliveries("NULL", &format!("{} IS NOT NULL", still_claimed(8)));
         let remaining: Vec<_> = remaining.iter().map(Delivery::fields).collect();
-        self.execute_for(&reschedule, &remaining).await.map(drop)
+        self.execute_for(&reschedule, &remaining).await.map(|_| deleted)
     }
 
-    /// Adds the attempts to their endpoints' success rates. Every server writes the same rows, so
-    /// they are taken in order, and late in a round.
-    pub(crate) async fn count(&mut self, finished: &[Finished]) -> Result<()> {
+    /// Adds the attempts to the counts of their endpoints and spaces. Every server writes the same
+    /// rows, so they are taken in order, and late in a round.
+    pub(crate) async fn count(&mut self, finished: &[&Finished]) -> Result<()> {
         let mut periods = BTreeMap::<_, (i64, i64)>::new();
         for attempt in finished {
             let start = attempt.began_at - attempt.began_at % HEALTH_PERIOD;
-            let (attempts, successes) =
-                periods.entry((&attempt.delivery.endpoint_id, start)).or_default();
-            *attempts += 1;
-            *successes += i64::from(attempt.next == Next::Delivered);
+            for owner in [&attempt.delivery.endpoint_id, attempt.delivery.space.as_str()] {
+                let (attempts, successes) = periods.entry((owner, start)).or_default();
+                *attempts += 1;
+                *successes += i64::from(attempt.next == Next::Delivered);
+            }
         }
         let rows: Vec<_> =
             periods.into_iter().map(|((id, start), (all, good))| (id, start, all, good)).collect();

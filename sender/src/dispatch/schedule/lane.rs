@@ -47,6 +47,8 @@ pub(super) struct Lane {
     pub(super) is_down: bool,
     pub(super) line: Option<Line>,
     pub(super) touched_at: i64,
+    /// Its rate limit allows nothing before this.
+    pub(super) held_until: i64,
     fresh_until: i64,
     answering_until: i64,
 }
@@ -77,6 +79,7 @@ impl Lane {
             is_down,
             line: None,
             touched_at: 0,
+            held_until: 0,
             fresh_until: 0,
             answering_until: 0,
         }
@@ -101,7 +104,7 @@ impl Lane {
         } else {
             Line::Backlog
         };
-        (self.room() > 0).then_some(line)
+        (self.room() > 0 && now >= self.held_until).then_some(line)
     }
 
     /// An attempt has ended. `depth` is how many were in flight once it had started.

@@ -110,6 +110,14 @@ impl Schedule {
         self.timers.insert((time, id.into()));
     }
 
+    /// Gives an endpoint that has a grant no other before `time`.
+    pub(super) fn hold_until(&mut self, time: i64, id: &str) {
+        if let Some(lane) = self.lanes.get_mut(id) {
+            lane.held_until = time;
+            self.wake_at(time, id);
+        }
+    }
+
     pub(super) fn next_timer(&self) -> Option<i64> {
         self.timers.first().map(|(time, _)| *time)
     }
