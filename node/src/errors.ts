@@ -12,7 +12,7 @@ export type ConfigErrorCode =
 export type ErrorCode = VerificationErrorCode | ConfigErrorCode | "invalid_payload";
 
 /** Every failure. `code` is stable; `message` names the cause and the fix, and is safe to log. */
-export class WebhookError<Code extends ErrorCode = ErrorCode> extends Error {
+export class WebhookError<Code extends string = ErrorCode> extends Error {
   readonly code: Code;
 
   constructor(message: string, code: Code) {

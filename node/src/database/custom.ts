@@ -45,7 +45,7 @@ export function customDriver(source: CustomDatabase): Driver {
   };
 }
 
-async function query(
+export async function query(
   source: CustomDatabase,
   ...request: Parameters<CustomDatabase["query"]>
 ): Promise<Rows> {

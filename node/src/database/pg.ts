@@ -12,6 +12,11 @@ export interface PgPool {
   connect(): Promise<unknown>;
 }
 
+/** A `Client` from `pg`, or one from its pool. */
+export interface PgClient {
+  escapeLiteral(text: string): string;
+}
+
 interface Pool extends PgPool {
   options: { max: number; onConnect?: (client: Client) => unknown };
   Client: new (options: object) => Client;
@@ -64,7 +69,7 @@ async function query(client: Client, text: string, values?: unknown[]): Promise<
   return toRows((Array.isArray(result) ? (result.at(-1) as Result) : result).rows);
 }
 
-function run(client: Client, statement: Pick<Statement, "text" | "values">): Promise<Rows> {
+export function run(client: Client, statement: Pick<Statement, "text" | "values">): Promise<Rows> {
   return query(client, statement.text(), statement.values());
 }
 

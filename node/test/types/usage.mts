@@ -13,6 +13,7 @@ import hookstamp, {
   type Webhook,
   WebhookVerificationError,
 } from "hookstamp";
+import { ApiError, Client, enqueue } from "hookstamp/client";
 import { webhook as express } from "hookstamp/express";
 import { webhook as fastify } from "hookstamp/fastify";
 import { webhook as fetch } from "hookstamp/fetch";
@@ -81,3 +82,16 @@ inbox.on<BonaFideEvent>("bona-fide", "envelope.*", "form.*", (delivery) => deliv
 (await inbox.counts()).dead satisfies number;
 // @ts-expect-error No such state.
 await inbox.list({ status: "failed" });
+
+export async function sending(hooks: Client, pool: Pool): Promise<string> {
+  const event = await new Client("", "").publish("a.b", { n: 1 }, { tenant: "acme", id: "x" });
+  for await (const endpoint of hooks.each((cursor) => hooks.listEndpoints({ cursor }))) {
+    await hooks.recoverEndpoint(endpoint.id, { since: new Date() });
+  }
+  await enqueue(await pool.connect(), "a.b", 1, { tenant: "acme", mode: "live" });
+  // @ts-expect-error A pool has no transaction.
+  await enqueue(pool, "a.b", 1, { tenant: "acme", mode: "live" });
+  // @ts-expect-error An endpoint needs its url.
+  await hooks.createEndpoint({ tenant: "acme" }).catch((error) => error instanceof ApiError);
+  return event.createdAt;
+}

@@ -22,3 +22,10 @@ test("a program carries only the parts that it imports", async () => {
   assert.ok(carries(receiving, /receiving\/receiver/));
   assert.ok(!carries(receiving, /express|fastify|gate|retry|asymmetric|testing/));
 });
+
+test("a Worker that only publishes carries no WebAssembly", async () => {
+  const bundle = await bundleWorker(`
+    import { Client } from "hookstamp/client";
+    export default { scheduled: (_, env) => new Client(env.URL, env.KEY).publish("a.b", 1) };`);
+  assert.deepEqual(modulesOf(bundle), []);
+});

@@ -6,19 +6,15 @@ from typing import Any
 from asgiref.sync import async_to_sync, sync_to_async
 from django.db import connections, transaction
 
-from .._native import Statement, WebhookConfigError
-from .link import Driver, Link, Rows, Wire, fetch, is_a
+from .._native import WebhookConfigError
+from .link import CursorWire, Driver, Link, Wire, is_a
 lazy from .psycopg import PsycopgWire
 lazy from .sqlite import SqliteWire
 
 
 class DjangoDriver(Driver):
     def __init__(self, alias: str) -> None:
-        # It is not quoted, because a URL passed by mistake may hold a password.
-        if alias not in connections:
-            raise WebhookConfigError(
-                f"database is text, so it must be one of Django's aliases: {', '.join(connections)}"
-            )
+        _check_alias(alias)
         vendor: Any = connections[alias].vendor
         if vendor not in ("postgresql", "sqlite"):
             raise WebhookConfigError(f"database must be PostgreSQL or SQLite, not {vendor}")
@@ -57,7 +53,7 @@ class _Link(Link):
         elif is_a(wrapper.connection, "psycopg", "Connection"):
             self.wire = PsycopgWire(wrapper.connection)
         else:
-            self.wire = _CursorWire(wrapper)
+            self.wire = CursorWire(wrapper)
         # Inside another block, such as a TestCase's, that one commits the key with the work.
         self._is_outermost = not wrapper.in_atomic_block
         # With AUTOCOMMIT off, Django leaves the end of even the outermost block to its caller.
@@ -90,12 +86,19 @@ class _Link(Link):
             self.db.rollback()
 
 
-class _CursorWire(Wire):
-    """For psycopg2."""
+def wire_within(db: Any) -> Wire:
+    """For whatever `atomic` block an alias, or its connection, is in."""
+    if isinstance(db, str):
+        _check_alias(db)
+        db = connections[db]
+    wire = CursorWire(db)
+    wire.dialect = db.vendor
+    return wire
 
-    def __init__(self, wrapper: Any) -> None:
-        self._wrapper = wrapper
 
-    async def run(self, statement: Statement) -> Rows:
-        with self._wrapper.cursor() as cursor:
-            return fetch(cursor, statement)
+def _check_alias(alias: str) -> None:
+    # It is not quoted, because a URL passed by mistake may hold a password.
+    if alias not in connections:
+        raise WebhookConfigError(
+            f"database is text, so it must be one of Django's aliases: {', '.join(connections)}"
+        )

@@ -46,6 +46,17 @@ class Wire:
         await link.commit()
 
 
+class CursorWire(Wire):
+    """For Django's connections, which may be on psycopg2."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    async def run(self, statement: Statement) -> Rows:
+        with self._connection.cursor() as cursor:
+            return fetch(cursor, statement)
+
+
 class Link:
     """A connection or session, for the length of one transaction."""
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from sqlalchemy import Connection, QueuePool
@@ -13,6 +13,8 @@ from .._native import Statement, WebhookConfigError
 from .link import Driver, Link, Rows, Wire, is_a, settle
 lazy from .psycopg import PsycopgWire
 lazy from .sqlite import SqliteWire
+
+type _Call = Callable[[Callable[[], Rows]], Awaitable[Rows]]
 
 
 class SqlalchemyDriver(Driver):
@@ -115,7 +117,7 @@ class _Link(Link):
             if raw is not self._raw:
                 self.wire = PsycopgWire(raw)
         elif connection.dialect.name != "sqlite":
-            self.wire = _EngineWire(self, connection)
+            self.wire = _EngineWire(self.call, connection)
         elif raw is not self._raw:
             self.wire = SqliteWire(raw)
         self._raw = raw
@@ -128,6 +130,9 @@ class _Link(Link):
             type(self._owner).rollback(self._owner)
             connection = self._begin(isolation_level=level)
         return connection
+
+    def begin_as_it_is(self) -> Connection:
+        return self._owner.connection() if self._is_session else self._owner  # type: ignore[no-any-return]
 
     def _begin(self, **options: Any) -> Connection:
         owner: Any = self._owner
@@ -176,8 +181,8 @@ class _Link(Link):
 class _EngineWire(Wire):
     """For asyncpg, whose transactions SQLAlchemy begins, and for other PostgreSQL drivers."""
 
-    def __init__(self, link: _Link, connection: Connection) -> None:
-        self._link, self._connection = link, connection
+    def __init__(self, call: _Call, connection: Connection) -> None:
+        self._call, self._connection = call, connection
 
     async def run(self, statement: Statement) -> Rows:
         text, values = statement.render(self._connection.dialect.paramstyle)
@@ -186,7 +191,18 @@ class _EngineWire(Wire):
             result = self._connection.exec_driver_sql(text, tuple(values))
             return result.all() if result.returns_rows else ()
 
-        return await self._link.call(execute)
+        return await self._call(execute)
+
+
+async def wire_within(db: Any, is_async: bool) -> Wire:
+    """For the transaction that a session or a connection of the caller's is in, or now begins."""
+    if is_a(db, "sqlalchemy", "scoped_session", "async_scoped_session"):
+        db = db()
+    link = _Link(db, is_async, must_close=False)
+    connection = await link.call(link.begin_as_it_is)
+    wire = _EngineWire(link.call, connection)
+    wire.dialect = connection.dialect.name  # type: ignore[assignment]
+    return wire
 
 
 def _is_autocommit(connection: Connection) -> bool:

@@ -1,7 +1,7 @@
 //! `--outbox`: turns the rows that an application commits to `hookstamp_outbox` into events.
 //!
 //! A relay locks a batch of rows, publishes them, and deletes them once the events are on disk.
-//! A row's token is its event's idempotency key, so after a crash the repeat makes no second event.
+//! A row's id, or else its token, names its event, so after a crash the repeat makes no second one.
 //! Only rows that are there are read, so the order of commits does not matter.
 
 mod bell;
@@ -156,7 +156,8 @@ fn event_of(Row { tenant, mode, event_type, data, id, token, .. }: Row) -> Resul
     let space = Space::new(if mode == "live" { Mode::Live } else { Mode::Test }, &tenant);
     // The API too leaves out the space around a value.
     let event = Event::new(space, event_type, data.trim_ascii().to_owned(), id::new("req"));
-    Ok(Event { idempotency_key: Some(format!("outbox:{token}")), ..event })
+    let idempotency_key = id.is_none().then(|| format!("outbox:{token}"));
+    Ok(Event { own_id: id, idempotency_key, ..event })
 }
 
 async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
