@@ -63,7 +63,9 @@ test("the package's declarations stand without the parts that are internal", () 
   node(
     inRepository("node_modules/typescript/bin/tsc"),
     ...["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--types", "node"],
-    ...["index", "fetch", "testing", "client"].map((entry) => inRepository(`node/dist/${entry}.d.ts`)),
+    ...["index", "fetch", "testing", "client"].map((entry) =>
+      inRepository(`node/dist/${entry}.d.ts`),
+    ),
   ));
 
 test("the guide's own test passes", () => node(inRepository("node/examples/express/app.test.mjs")));

@@ -3,6 +3,7 @@
 import psycopg
 import pytest
 from hookstamp.client import Client, enqueue, outbox_schema
+from local_sender import Sender
 from local_servers import PostgresServer, free_port, wait_until
 from prometheus_client.parser import text_string_to_metric_families
 from sender_support import run, sql
@@ -131,6 +132,22 @@ def test_bad_rows_are_set_aside_and_can_be_mended(serve, outbox, receiver):
 
     sql(outbox, "UPDATE hookstamp_outbox SET mode = 'test', error = NULL WHERE mode = 'Test'")
     assert receiver.wait_for(2)[1].json["data"] == "mended"
+
+
+def test_an_own_id_makes_one_event_in_a_shared_database(postgres, tmp_path, receiver):
+    url = postgres.create_database()
+    write(url, "first", id="in_1-paid")
+    with Sender(url, tmp_path, "--dev", "--outbox", url) as sender:
+        wait_until_relayed(url)
+        client = subscribe(sender, receiver)
+        write(url, "first", id="in_1-paid")
+        write(url, "another", id="in_1-paid")
+        write(url, "second", id="in_2-paid")
+        assert receiver.wait_for(1)[0].headers["webhook-id"] == "in_2-paid"
+        wait_until_relayed(url)
+        assert [it["id"] for it in client.list_events()["data"]] == ["in_2-paid", "in_1-paid"]
+    reason = "id: it was used for an event with another type or data"
+    assert sql(url, "SELECT data, error FROM hookstamp_outbox") == [('"another"', reason)]
 
 
 def test_a_row_that_could_not_be_deleted_makes_no_second_event(serve, outbox, database, receiver):

@@ -12,7 +12,7 @@ DO $outbox$ BEGIN
         token uuid NOT NULL DEFAULT gen_random_uuid()
     ) WITH (
         autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
-        vacuum_index_cleanup = true, vacuum_truncate = false
+        vacuum_index_cleanup = true
     );
     COMMENT ON TABLE hookstamp_outbox IS 'Hookstamp outbox, format 1';
     CREATE INDEX hookstamp_outbox_waiting ON hookstamp_outbox (hashtext(tenant), number)
