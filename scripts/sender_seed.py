@@ -41,8 +41,8 @@ class Seeder:
         self.now = int(time.time() * 1000)
         self.rows: defaultdict[str, list[tuple[object, ...]]] = defaultdict(list)
 
-    def new_id(self, prefix: str) -> str:
-        return f"{prefix}_{self.now - 1:012x}{next(numbers):020x}"
+    def new_id(self, prefix: str, age_ms: int = 0) -> str:
+        return f"{prefix}_{self.now - age_ms - 1:012x}{next(numbers):020x}"
 
     def key(self, tenant: str) -> str:
         key = f"hsk_test_{os.urandom(32).hex()}"
@@ -65,9 +65,9 @@ class Seeder:
         self.rows["subscriptions"] += [(space, name, endpoint) for name in events or ["*"]]
         return endpoint
 
-    def event(self, tenant: str, data: str = "{}") -> str:
-        event = self.new_id("evt")
-        row = (event, f"test:{tenant}", "seeded", self.now, "seed", data)
+    def event(self, tenant: str, data: str = "{}", age_ms: int = 0) -> str:
+        event = self.new_id("evt", age_ms)
+        row = (event, f"test:{tenant}", "seeded", self.now - age_ms, "seed", data)
         self.rows["events (id, space, type, created_at, correlation_id, data)"].append(row)
         return event
 
@@ -80,8 +80,9 @@ class Seeder:
         if due_in_ms is None:
             self.attempt(event, endpoint)
 
-    def attempt(self, event: str, endpoint: str) -> None:
-        self.rows["attempts"].append((endpoint, self.new_id("att"), event, self.now, REPORT))
+    def attempt(self, event: str, endpoint: str, age_ms: int = 0) -> None:
+        row = (endpoint, self.new_id("att", age_ms), event, self.now - age_ms, REPORT)
+        self.rows["attempts"].append(row)
 
     def __enter__(self) -> Self:
         return self

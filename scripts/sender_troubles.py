@@ -13,9 +13,10 @@ from typing import Any
 
 from local_sender import Api, Sender
 from local_servers import Server, free_port
-from sender_seed import Seeder
+from sender_seed import DAY_MS, Seeder
 
 WIDE = 10_000
+EXPIRED_EVENTS = 60_000
 
 
 class NodeReceiver(Server):
@@ -92,6 +93,11 @@ class Troubles(contextlib.ExitStack):
         api = Api(self.sender, self.seed.key("listing"))
         self.repeated += [lambda: api.call("GET", "/v1/dead-letters")] * 4
 
+    def pruning(self) -> None:
+        endpoint, age = self.seed.endpoint("expired", self.receiver), 31 * DAY_MS
+        for _ in range(EXPIRED_EVENTS):
+            self.seed.attempt(self.seed.event("expired", age_ms=age), endpoint, age)
+
     def many_failing(self) -> None:
         for number in range(1000):
             self._backlog(f"failing {number}", "status/500", endpoints=100, events=2)
@@ -139,6 +145,7 @@ TROUBLES = [
     "endless_continue",
     "wide_fan_outs",
     "listing_dead_letters",
+    "pruning",
     "many_failing",
     "idle_connections",
     "slow_answers",

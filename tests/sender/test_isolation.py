@@ -5,12 +5,13 @@ The timeout is longer than a test, so an attempt that hangs keeps its slot throu
 
 import http.client
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pytest
 from local_sender import Api, Sender
 from local_servers import wait_until
 from sender_support import sql
-from sender_troubles import TROUBLES, NodeReceiver, Troubles
+from sender_troubles import EXPIRED_EVENTS, TROUBLES, NodeReceiver, Troubles
 
 pytestmark = pytest.mark.slow
 QUIET_EVENTS = 100
@@ -36,6 +37,13 @@ class Scene:
     def untried(self, tenants):
         return self.count("deliveries", f"space LIKE 'test:{tenants}' AND attempts = 0")
 
+    def pruning_ends_after_a_quiet_event(self):
+        lines = self.sender.log.read_text().splitlines()
+        ends = [datetime.fromisoformat(it.split()[0]) for it in lines if "pruned old" in it]
+        first = self.receiver.report()["quiet"][0]["at"] / 1000
+        has_begun = self.count("events", "space = 'test:expired'") < EXPIRED_EVENTS
+        return has_begun and all(end.timestamp() > first for end in ends)
+
 
 # What must come to hold, with the quiet tenant served: the trouble is real, and is not over.
 GOES_ON = {
@@ -44,6 +52,7 @@ GOES_ON = {
     "endless_continue": lambda it: it.attempts("continue", "report LIKE '%no final status%'") >= 64,
     "wide_fan_outs": lambda it: it.attempts("wide") and it.count("fan_outs", "TRUE") > 128,
     "listing_dead_letters": lambda it: it.count("deliveries", "due_at IS NULL") == 20_000,
+    "pruning": Scene.pruning_ends_after_a_quiet_event,
     "many_failing": lambda it: 100_000 < it.untried("failing %") < 200_000,
     "idle_connections": lambda it: Api(it.sender, None).request("GET", "/healthz").status == 200,
     "slow_answers": lambda it: it.untried("slow") and it.receiver.report()["slow"],
