@@ -28,18 +28,6 @@ pub enum Level {
     Error,
 }
 
-impl Level {
-    /// `off`, `info`, `warning` or `error`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
 /// A line for the application's log. It holds no secret and no unescaped request text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Log {

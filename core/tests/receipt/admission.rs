@@ -158,6 +158,8 @@ fn strangers_get_ten_lines_a_minute_of_each_kind() {
     assert_eq!((0..100).filter(|_| cut_short() != Level::Off).count(), 10);
     let dropbox = Call::get("dropbox", "/?challenge=abc");
     assert_eq!((0..100).filter_map(|_| line(&dropbox, NOW)).count(), 10);
+    let consumed = receiver.refuse(Some(&forged.verifier), Refusal::Consumed(String::new()), NOW);
+    assert_eq!(consumed.log.level, Level::Error);
     assert!((0..100).filter_map(|_| line(&challenge, NOW)).count() <= 10);
 
     assert!(line(&forged, NOW + 60).unwrap().ends_with("(990 like this were not logged)"));

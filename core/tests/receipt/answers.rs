@@ -1,5 +1,5 @@
 use hookstamp::receipt::{
-    ClaimState, Decision, Level, Receiver, ReceiverOptions, StoreKind, is_success,
+    ClaimState, Decision, Level, Receiver, ReceiverOptions, Step, StoreKind, is_success,
 };
 use hookstamp::{ErrorCode, Options, Scheme, Verifier};
 
@@ -140,4 +140,21 @@ fn a_scheme_that_signs_both_url_and_id_keeps_its_id() {
         Call::unsigned(&verifier, "{}").sign("evt_9", NOW, Some("http://127.0.0.1:8000/hooks"));
     let Ok(Decision::Handle(delivery, _)) = call.decide(&with_store()) else { panic!("refused") };
     assert_eq!(delivery.header_id(), Some("evt_9"));
+}
+
+#[test]
+fn a_url_that_cannot_be_known_is_our_fault_and_not_the_senders() {
+    let call = Call { origin: None, ..Call::unsigned(&verifier("square"), "{}") };
+    let error = call.decide(&ReceiverOptions::default()).unwrap_err();
+    assert_eq!(error.code(), ErrorCode::InvalidArgument);
+}
+
+#[test]
+fn a_ticket_gives_every_store_the_same_record_and_owner() {
+    let ticket = Call::signed("standard", "{}").ticket(&with_store(), None, None).unwrap().unwrap();
+    assert_eq!(ticket.key(), format!("hookstamp:1:{}", hex::encode(ticket.digest())));
+    assert_eq!(ticket.token(), format!("{:016x}", ticket.owner()));
+    for step in [Step::Claim, Step::Done, Step::Release, Step::Forget] {
+        assert_eq!(Step::parse(step.as_str()), Ok(step));
+    }
 }

@@ -46,7 +46,7 @@ fn the_finest_pattern_wins() {
             "* pull* pull_request pull_request.* pull_request.o* pull_request.opened",
         ),
         ("slack", mention, "* event_* event_callback app_* app_mention"),
-        ("stripe", r#"{"type":"invoice.paid"}"#, "* invoice invoice.* invoice.paid"),
+        ("stripe", r#"{"type":"invoice.paid"}"#, "* invoice* invoice invoice.* invoice.paid"),
     ] {
         let texts = Vec::from_iter(finest_last.split(' '));
         for last in 0..texts.len() {
@@ -84,7 +84,9 @@ fn a_pattern_on_a_header_needs_trust() {
     assert_eq!(refusal("sentry", "resolved cre*", None), None);
     for name in ["hubspot", "line", "pandadoc", "sendgrid", "xero"] {
         assert!(refusal(name, "a", Some(true)).unwrap().contains("several events"));
+        assert_eq!(refusal(name, "*", None), None);
     }
+    assert!(refusal("github", "push", None).unwrap().to_lowercase().contains("x-github-event"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use hookstamp::receipt::{Answer, ReceiverOptions};
+use hookstamp::receipt::{Answer, Receiver, ReceiverOptions};
 use hookstamp::{Options, Scheme, Verifier};
 use serde_json::{Value, json};
 
@@ -109,6 +109,8 @@ fn meta_gets_its_challenge_only_for_our_token() {
     for refused in [answer("a", Some("ab")), answer("", Some("ab")), answer("", None)] {
         assert_eq!(status_and_body(refused), (403, "verify_token_mismatch".to_owned()));
     }
+    let posted = Call::unsigned(&verifier("meta"), "").to("/h?hub.mode=subscribe&hub.challenge=1");
+    assert_eq!(posted.answer().body, "missing_header");
 }
 
 #[test]
@@ -126,6 +128,24 @@ fn notions_token_is_handed_over_but_not_logged() {
         Call::unsigned(&verifier("notion"), r#"{"verification_token":"secret_t0"}"#).answer();
     assert_eq!((answer.status, answer.verification_token.as_deref()), (200, Some("secret_t0")));
     assert!(!format!("{answer:?} {}", answer.body).contains("secret_t0"));
+    assert!(format!("{answer:?}").contains("status: 200"));
+}
+
+#[test]
+fn a_stranger_cannot_have_a_large_body_parsed_as_a_handshake() {
+    let status = |length: usize| {
+        let body = format!("{:length$}", r#"{"verification_token":"secret_t0"}"#);
+        Call::unsigned(&verifier("notion"), &body).answer().status == 200
+    };
+    assert_eq!([8192, 8193].map(status), [true, false]);
+}
+
+#[test]
+fn a_routes_settings_do_not_show_its_verify_token() {
+    let options = ReceiverOptions { verify_token: Some("hush"), ..Default::default() };
+    for shown in [format!("{options:?}"), format!("{:?}", Receiver::new(&options).unwrap())] {
+        assert!(shown.starts_with("Receiver") && !shown.contains("hush"), "{shown}");
+    }
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use hookstamp::handled::Ending;
 use hookstamp::receipt::Report::{
     Cancelled, Failed, Replied, Returned, Sending, StepFailed, StepTimedOut,
 };
@@ -63,6 +64,40 @@ fn a_stores_record_follows_the_status_that_is_sent() {
     ] {
         assert_eq!(actions(StoreKind::Embedded, reports), expected, "{reports:?}");
     }
+}
+
+#[test]
+fn a_step_that_has_replied_cannot_fail_later() {
+    assert_eq!(last_log("stripe", StoreKind::Embedded, &[NEW, Failed, STORED, DOWN]), "");
+}
+
+#[test]
+fn the_answer_follows_how_the_transaction_ended() {
+    let end = |ending, note, status| {
+        let mut job = job("bona-fide", DATABASE);
+        job.start(Some("billing"), None).unwrap();
+        let next = job.transacted(ending, note, status);
+        assert!(matches!(job.transacted(Ending::Down, None, None).action, Action::Continue));
+        next
+    };
+    for (ending, handlers, ours) in [
+        (Ending::Committed, None, Some(204)),
+        (Ending::Committed, Some(202), None),
+        (Ending::Done, None, Some(204)),
+        (Ending::Busy, None, Some(409)),
+        (Ending::Down, Some(200), Some(503)),
+        (Ending::RolledBack, Some(429), None),
+        (Ending::RolledBack, Some(200), Some(500)),
+        (Ending::RolledBack, None, Some(500)),
+    ] {
+        let sent = match end(ending, None, handlers).action {
+            Action::Send(answer) => Some(answer.status),
+            _ => None,
+        };
+        assert_eq!(sent, ours, "{ending:?} after {handlers:?}");
+    }
+    let log = end(Ending::Committed, Some("not pruned"), None).log.unwrap();
+    assert!(log.message.contains("not pruned"));
 }
 
 #[test]
