@@ -13,7 +13,8 @@ const MAX_HEADERS: usize = 20;
 const MAX_BYTES: usize = 8 * 1024;
 /// Anything shorter is no secret, and turns up in answers by chance.
 const SHORTEST_SECRET: usize = 6;
-const RESERVED: [&str; 15] = [
+/// The headers that address or frame a request, or that every request has.
+const RESERVED: [&str; 12] = [
     "connection",
     "content-encoding",
     "content-length",
@@ -25,11 +26,10 @@ const RESERVED: [&str; 15] = [
     "trailer",
     "transfer-encoding",
     "upgrade",
-    "webhook-id",
-    "webhook-signature",
-    "webhook-timestamp",
     "x-correlation-id",
 ];
+/// Whatever the scheme, many receivers would take these for a signature.
+const STANDARD: [&str; 3] = ["webhook-id", "webhook-signature", "webhook-timestamp"];
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct CustomHeaders(BTreeMap<String, Zeroizing<String>>);
@@ -48,8 +48,8 @@ impl CustomHeaders {
             let is_same = |other: &str| other.eq_ignore_ascii_case(name);
             let fault = if HeaderName::try_from(name).is_err() {
                 "is not a header's name"
-            } else if RESERVED.into_iter().any(is_same)
-                || name.to_ascii_lowercase().starts_with("proxy-")
+            } else if is_reserved(name)
+                || STANDARD.into_iter().any(is_same)
                 || scheme.header_names().iter().any(|it| is_same(it))
                 || constants.iter().any(|(it, _)| is_same(it))
             {
@@ -92,6 +92,24 @@ impl CustomHeaders {
             }
         }
     }
+}
+
+/// A description must not set what custom headers may not.
+pub(crate) fn check_scheme(scheme: &Scheme) -> Result<(), String> {
+    let constants = scheme.description().constant_headers.iter().map(|(name, _)| name);
+    let mut names =
+        scheme.header_names().iter().chain(scheme.event_header_names()).chain(constants);
+    // Twilio's scheme reads the content type, and does not set it.
+    let reads_only = |name: &str| name == "content-type" && scheme.description().variant.is_some();
+    match names.find(|name| is_reserved(name) && !reads_only(name)) {
+        Some(name) => Err(format!("the header {name:?} is the sender's to set")),
+        None => Ok(()),
+    }
+}
+
+fn is_reserved(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    RESERVED.contains(&name.as_str()) || name.starts_with("proxy-")
 }
 
 impl std::fmt::Debug for CustomHeaders {

@@ -152,6 +152,9 @@ def test_bad_fields_are_named_and_nothing_is_stored(api, receiver):
         {"events": [f"t{number}" for number in range(501)]},
         *({"secret": it} for it in ("", "private!", "whsec_c2hvcnQ=", "x" * 4097, "whsk_private")),
         *({"scheme": it} for it in ("strip", 1, {}, {**IN_HOUSE, "signed_content": "no body"})),
+        {"scheme": {**IN_HOUSE, "constant_headers": [["Host", "other.example"]]}},
+        {"scheme": {**IN_HOUSE, "headers": {"signature": "Content-Length"}}},
+        {"scheme": {**IN_HOUSE, "topic_headers": ["Transfer-Encoding"]}},
         {"envelope": "bare"},
     ]
     for fields in bad:

@@ -116,6 +116,22 @@ def test_erasing_leaves_nothing_of_a_tenant_even_with_an_attempt_in_flight(api, 
     assert kept["id"] in left
 
 
+def test_what_a_tenant_publishes_while_it_is_erased_goes_too(api, operator, receiver):
+    api.add_endpoint(receiver.url)
+
+    def publish_until_refused():
+        while api.request("POST", "/v1/events", {"type": "a", "data": 1}).status == 202:
+            pass
+
+    publishing = threading.Thread(target=publish_until_refused)
+    publishing.start()
+    receiver.wait_for(3)
+    assert erase(operator, "acme") in (202, 204)
+    publishing.join()
+    wait_until_erased(api.sender.database)
+    assert "acme" not in repr(all_rows(api.sender.database))
+
+
 def test_a_name_can_be_used_again_while_it_is_being_erased(serve, database, receiver):
     first = serve(*FAST)
     event = {"id": "order-1", "type": "old", "data": 1}

@@ -16,7 +16,7 @@ use super::once::{Change, Ready};
 use super::paging::ListQuery;
 use super::reply::{self, ApiError, Reply};
 use super::{App, Shared};
-use crate::custom_headers::CustomHeaders;
+use crate::custom_headers::{self, CustomHeaders};
 use crate::secrets::Secrets;
 use crate::space::{Mode, Space};
 use crate::store::{Endpoint, EndpointState, Owed, Route};
@@ -163,6 +163,7 @@ async fn add(app: &App, space: &Space, fields: Fields) -> Result<Ready, ApiError
     let (plain, wire) = (fields.plain(app, space)?, fields.new_wire()?);
     let url = plain.url.ok_or_else(|| ApiError::invalid("url is required"))?;
     let scheme = wire.compile().map_err(bad_scheme)?;
+    custom_headers::check_scheme(&scheme).map_err(bad_scheme)?;
     let headers = fields.headers(&scheme)?.unwrap_or_default();
     let secrets = Secrets::new(endpoint_fields::secret(fields.secret, &scheme)?, headers);
     try_signing(&secrets, &scheme, &url)?;

@@ -72,7 +72,10 @@ pub(super) async fn erase(
     };
     let space = name.ok().and_then(|Path(name)| Space::of_tenant(mode, &name).ok());
     let space = space.ok_or_else(missing)?;
-    if !app.store.begin_erasure(&space).await? {
+    // A task of its own, so that a caller who hangs up does not leave it half begun.
+    let (store, doomed) = (app.store.clone(), space.clone());
+    let beginning = tokio::spawn(async move { store.begin_erasure(&doomed).await });
+    if !beginning.await.map_err(anyhow::Error::from)?? {
         return Err(missing());
     }
     app.erasure_begun.notify_one();

@@ -248,13 +248,13 @@ impl Pump {
         }
     }
 
-    fn recorded(&mut self, Finished { delivery, report, next, .. }: Finished) {
+    fn recorded(&mut self, Finished { delivery, event_id, report, next, .. }: Finished) {
         self.metrics.attempt_duration.observe(report.duration_ms);
         let Some(error) = report.error else { return self.metrics.successes.add(1) };
         self.metrics.failures.add(1);
         self.metrics.dead_letters.add((next == Next::DeadLetter).into());
         tracing::warn!(
-            event = delivery.event_id,
+            event = event_id,
             endpoint = delivery.endpoint_id,
             correlation_id = delivery.correlation_id,
             attempt = report.attempt,

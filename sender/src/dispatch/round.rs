@@ -135,7 +135,7 @@ impl Round {
                 Next::Delivered => route.standing.succeeded(now),
                 _ => route.standing.failed(*began_at, &delivery.event_id, report.is_unavailable()),
             }
-            route.standing.last_error.clone_from(&report.error);
+            route.standing.note_error(report.error.as_deref());
             if *next == Next::Pause && route.url == report.url {
                 route.paused_at.get_or_insert(now);
             }

@@ -11,6 +11,8 @@ use crate::clock;
 use crate::space::Space;
 use crate::wire::{Envelope, Wire};
 
+const MAX_ERROR_CHARS: usize = 500;
+
 /// The columns of a `Route`, from the endpoint `p`.
 pub(super) const ROUTE: &str = "p.id, p.space, p.url, p.scheme, p.sealed_secrets, p.paused_at, \
     p.paused_ms, p.failing_since, p.failing_event_id, p.catch_up_from, p.last_error, p.envelope, \
@@ -139,6 +141,12 @@ impl Standing {
     pub(crate) fn succeeded(&mut self, now: i64) {
         let catch_up_from = if self.is_down() { Some(now) } else { self.catch_up_from };
         *self = Self { catch_up_from, ..Self::default() };
+    }
+
+    /// A receiver has a say in the text, and PostgreSQL would refuse a whole round for a NUL in it.
+    pub(crate) fn note_error(&mut self, error: Option<&str>) {
+        let fit = |text: &str| text.chars().filter(|c| *c != '\0').take(MAX_ERROR_CHARS).collect();
+        self.last_error = error.map(fit);
     }
 
     /// An outage is an endpoint that is `unavailable`, or that fails two events in a row.
@@ -363,6 +371,13 @@ impl Transaction {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_last_error_is_short_and_can_be_stored() {
+        let mut standing = Standing::default();
+        standing.note_error(Some(&"a\0".repeat(1000)));
+        assert_eq!(standing.last_error, Some("a".repeat(MAX_ERROR_CHARS)));
+    }
 
     #[test]
     fn one_refused_event_is_no_outage_but_two_are() {

@@ -2,6 +2,8 @@
 //!
 //! Only ids from before the erasure go, so the name can be used again meanwhile.
 
+use std::time::Duration;
+
 use sqlx::Result;
 
 use super::connection::{Access, Row, Value, integer, json, text};
@@ -14,6 +16,8 @@ const BATCH: i64 = 250;
 const BATCH_BYTES: i64 = 4 << 20;
 /// An erasure ends no sooner than this, so that it finds what requests under way have added.
 const SETTLE: i64 = clock::SECOND;
+/// Servers refuse a key within this long of its removal.
+const KEYS_LINGER: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub(crate) struct Erasure {
@@ -25,21 +29,15 @@ impl Store {
     /// Once this returns, the API shows nothing of the tenant, and it is sent nothing more.
     /// Returns whether there was such a tenant.
     pub(crate) async fn begin_erasure(&self, space: &Space) -> Result<bool> {
-        let erasure = Erasure { space: space.clone(), erased_at: clock::now() + 1 };
-        let mut transaction = self.write().await?;
-        let forget = "DELETE FROM hookstamp_tenants WHERE mode = $1 AND name = $2";
-        if transaction.execute(forget, &[space.mode().as_str(), space.tenant()].map(text)).await?
-            == 0
-        {
-            let is_under_way = transaction.erased_at(space).await?.is_some();
-            return transaction.roll_back().await.map(|()| is_under_way);
+        let select = "SELECT 1 FROM hookstamp_tenants WHERE mode = $1 AND name = $2";
+        let name = [space.mode().as_str(), space.tenant()].map(text);
+        if fetch(&self.reads, select, &name, |_| Ok(())).await?.is_empty() {
+            return Ok(self.erased_at(space).await?.is_some());
         }
-        let upsert = "INSERT INTO hookstamp_erasures VALUES ($1, $2)
-            ON CONFLICT (space) DO UPDATE SET erased_at = excluded.erased_at";
-        transaction.execute(upsert, &[text(space.as_str()), integer(erasure.erased_at)]).await?;
-        transaction.commit().await?;
-        while self.hide_some(&erasure).await? {}
-        self.remove_health(&[space.as_str()]).await.map(|_| true)
+        self.hide(space).await?;
+        // Servers trust its keys a moment longer, and what those let in must go too.
+        tokio::time::sleep(KEYS_LINGER).await;
+        self.hide(space).await.map(|()| true)
     }
 
     pub(crate) async fn erased_at(&self, space: &Space) -> Result<Option<i64>> {
@@ -76,6 +74,21 @@ impl Store {
             self.execute(end, &[text(space.as_str()), integer(*erased_at)]).await?;
         }
         Ok(false)
+    }
+
+    /// Hides all that the space has now, and leaves it to be removed.
+    async fn hide(&self, space: &Space) -> Result<()> {
+        let mut transaction = self.write().await?;
+        let forget = "DELETE FROM hookstamp_tenants WHERE mode = $1 AND name = $2";
+        transaction.execute(forget, &[space.mode().as_str(), space.tenant()].map(text)).await?;
+        // Whatever comes after this time makes the tenant anew.
+        let erasure = Erasure { space: space.clone(), erased_at: clock::now() + 1 };
+        let upsert = "INSERT INTO hookstamp_erasures VALUES ($1, $2)
+            ON CONFLICT (space) DO UPDATE SET erased_at = excluded.erased_at";
+        transaction.execute(upsert, &[text(space.as_str()), integer(erasure.erased_at)]).await?;
+        transaction.commit().await?;
+        while self.hide_some(&erasure).await? {}
+        self.remove_health(&[space.as_str()]).await.map(drop)
     }
 
     /// Removes keys and saved answers, and marks endpoints as deleted. Returns whether it found any.
