@@ -27,7 +27,7 @@ def fill(stack: Stack, entries: int) -> None:
     with psycopg.connect(stack.storage, autocommit=True) as connection:
         connection.execute(
             f"""INSERT INTO hookstamp_inbox (key, request, body, {COPIED})
-            SELECT substring(sha256(int8send(random(0, 1e18::bigint))) FOR 20),
+            SELECT substring(sha256(uuid_send(gen_random_uuid())) FOR 20),
                 request, body, {COPIED}
             FROM generate_series(1, %s), (SELECT * FROM hookstamp_inbox LIMIT 1) AS first""",
             (entries,),

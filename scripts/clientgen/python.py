@@ -8,6 +8,10 @@ from .api import Api, Member, Route, Type
 
 SIMPLE = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 
+# Left out, these make an endpoint the operator's and its secret a new one. A None from a table of
+# customers must do neither.
+NEVER_NONE = {("createEndpoint", "tenant"), ("createEndpoint", "secret")}
+
 TYPES_HEAD = f'''# {NOTICE}
 """What the sender's API answers."""
 
@@ -29,7 +33,7 @@ from types import EllipsisType
 from typing import Any, Literal, cast
 
 from . import types
-from ._request import Request
+from ._request import Request, stated
 from ._transport import AsyncTransport, Transport
 '''
 
@@ -79,18 +83,24 @@ def is_nullable(it: Member) -> bool:
     return it.type.kind == "any" or Type("null") in it.type.parts
 
 
-def parameter(it: Member) -> str:
+def parameter(route: Route, it: Member) -> str:
     declared = f"{snake(it.name)}: {spell(it.type, is_argument=True, module='types.')}"
     if it.is_required:
         return declared
+    if (route.name, it.name) in NEVER_NONE:
+        return f"{declared} | EllipsisType = ..."
     if is_nullable(it):
         return f"{declared.removesuffix(' | None')} | EllipsisType | None = ..."
     return f"{declared} | None = None"
 
 
 def request(route: Route) -> str:
+    def value(it: Member) -> str:
+        name = snake(it.name)
+        return f"stated({name!r}, {name})" if (route.name, it.name) in NEVER_NONE else name
+
     def pairs(members: list[Member]) -> str:
-        return f"{{{', '.join(f'{it.name!r}: {snake(it.name)}' for it in members)}}}"
+        return f"{{{', '.join(f'{it.name!r}: {value(it)}' for it in members)}}}"
 
     body = route.within("body")
     kept = [it for it in body if it.is_required or is_nullable(it)]
@@ -102,13 +112,14 @@ def request(route: Route) -> str:
     }
     arguments = [repr(route.method), repr(route.path)]
     arguments += [f"{name}={pairs(members)}" for name, members in groups.items() if members]
-    arguments += [f"{snake(it.name)}={snake(it.name)}" for it in route.within("header")]
+    arguments += [f"{snake(it.name)}={value(it)}" for it in route.within("header")]
     return f"Request.of({', '.join(arguments)})"
 
 
 def method(route: Route, is_async: bool) -> str:
-    named = [parameter(it) for it in route.within("body", "query", "header")]
-    parameters = ["self", *map(parameter, route.within("path")), *(["*", *named] if named else [])]
+    ids = [parameter(route, it) for it in route.within("path")]
+    named = [parameter(route, it) for it in route.within("body", "query", "header")]
+    parameters = ["self", *ids, *(["*", *named] if named else [])]
     answer = spell(route.answer, module="types.")
     call = f"{'await ' * is_async}self._call(request)"
     lines = [

@@ -98,6 +98,9 @@ def test_bad_arguments_send_nothing(connect, receiver):
     for name in ("", "..", None):
         refused("id", lambda name=name: client.erase_tenant(name))
     refused("data", lambda: client.publish("a.b", b'1, "id": "x"'))
+    refused("data is JSON already", lambda: client.publish("a.b", '{"id": 1}'))
+    refused("tenant", lambda: client.create_endpoint(url=receiver.url, tenant=None))
+    refused("secret", lambda: client.create_endpoint(url=receiver.url, secret=None))
     assert receiver.requests == []
 
 

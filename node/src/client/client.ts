@@ -2,7 +2,13 @@
 
 import { checkOptions, mustBe } from "../values.js";
 import { Routes } from "./routes.js";
-import type { AcceptedEvent, Page, PublishEventOptions } from "./types.js";
+import type {
+  AcceptedEvent,
+  CreateEndpointAnswer,
+  CreateEndpointOptions,
+  Page,
+  PublishEventOptions,
+} from "./types.js";
 
 export type PublishOptions = Omit<PublishEventOptions, "type" | "data">;
 
@@ -12,6 +18,19 @@ export class Client extends Routes {
   async publish(type: string, data: unknown, options?: PublishOptions): Promise<AcceptedEvent> {
     checkOptions(options, ["tenant", "id", "idempotencyKey", "correlationId"]);
     return this.publishEvent({ ...options, type, data });
+  }
+
+  /**
+   * Add an endpoint. Left out, `tenant` makes it the operator's, and `secret` is a new one. A null
+   * from a table of customers must do neither, so it is refused.
+   */
+  override async createEndpoint(options: CreateEndpointOptions): Promise<CreateEndpointAnswer> {
+    for (const name of ["tenant", "secret"] as const) {
+      if (name in Object(options) && options[name] == null) {
+        throw mustBe(name, "a string, or left out on purpose");
+      }
+    }
+    return super.createEndpoint(options);
   }
 
   /** Every item of a list, as in `client.each((cursor) => client.listEndpoints({ cursor }))`. */

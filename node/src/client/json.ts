@@ -5,6 +5,11 @@ import { asBytes, describeError } from "../values.js";
 
 /** Bytes are JSON already, and stay as they are. */
 export function encode(name: string, value: unknown): string {
+  if (name === "data" && typeof value === "string" && isJsonContainer(value)) {
+    throw new WebhookConfigError(
+      "data is JSON already, and would be sent as one string: pass the value, or its bytes",
+    );
+  }
   try {
     const bytes = asBytes(value);
     if (bytes === undefined) {
@@ -18,5 +23,13 @@ export function encode(name: string, value: unknown): string {
     return text;
   } catch (error) {
     throw new WebhookConfigError(`${name} is not JSON: ${describeError(error)}`);
+  }
+}
+
+function isJsonContainer(text: string): boolean {
+  try {
+    return JSON.parse(text) instanceof Object;
+  } catch {
+    return false;
   }
 }

@@ -11,6 +11,10 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(","
 
 def encode(name: str, value: object) -> str:
     """Bytes are JSON already, and stay as they are."""
+    if name == "data" and isinstance(value, str) and _is_json_container(value):
+        raise WebhookConfigError(
+            "data is JSON already, and would be sent as one string: pass the value, or its bytes"
+        )
     try:
         if isinstance(value, bytes):
             text = value.decode()
@@ -22,6 +26,13 @@ def encode(name: str, value: object) -> str:
         return text.encode(errors="backslashreplace").decode()
     except (TypeError, ValueError, RecursionError) as error:
         raise WebhookConfigError(f"{name} is not JSON: {error}") from None
+
+
+def _is_json_container(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except ValueError, RecursionError:
+        return False
 
 
 def time_text(name: str, value: object) -> object:

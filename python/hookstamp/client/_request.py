@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import EllipsisType
 from typing import Self
 from urllib.parse import quote, urlencode
 
@@ -57,6 +58,13 @@ class Request:
         )
         headers["Content-Type"] = b"application/json"
         return cls(method, target, headers, f"{{{','.join(members)}}}".encode(), idempotency_key)
+
+
+def stated(name: str, value: str | EllipsisType) -> str | None:
+    """For an argument whose absence has a meaning of its own."""
+    if value is None:
+        raise WebhookConfigError(f"{name} is None: give one, or leave it out on purpose")
+    return None if isinstance(value, EllipsisType) else value
 
 
 def _given(fields: _Fields) -> dict[str, object]:

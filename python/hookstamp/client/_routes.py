@@ -7,7 +7,7 @@ from types import EllipsisType
 from typing import Any, Literal, cast
 
 from . import types
-from ._request import Request
+from ._request import Request, stated
 from ._transport import AsyncTransport, Transport
 
 
@@ -21,11 +21,11 @@ class Routes(Transport):
         scheme: str | Mapping[str, Any] | None = None,
         enabled: bool | None = None,
         envelope: Literal["bona-fide", "standard", "endorsed-sign", "none"] | None = None,
-        secret: str | None = None,
+        secret: str | EllipsisType = ...,
         headers: Mapping[str, str] | EllipsisType | None = ...,
         rate_limit: int | EllipsisType | None = ...,
         idempotency_key: str | None = None,
-        tenant: str | None = None,
+        tenant: str | EllipsisType = ...,
     ) -> types.CreateEndpointAnswer:
         """Add an endpoint."""
         request = Request.of(
@@ -38,10 +38,10 @@ class Routes(Transport):
                 "scheme": scheme,
                 "enabled": enabled,
                 "envelope": envelope,
-                "secret": secret,
+                "secret": stated("secret", secret),
             },
             idempotency_key=idempotency_key,
-            tenant=tenant,
+            tenant=stated("tenant", tenant),
         )
         return cast(types.CreateEndpointAnswer, self._call(request))
 
@@ -452,11 +452,11 @@ class AsyncRoutes(AsyncTransport):
         scheme: str | Mapping[str, Any] | None = None,
         enabled: bool | None = None,
         envelope: Literal["bona-fide", "standard", "endorsed-sign", "none"] | None = None,
-        secret: str | None = None,
+        secret: str | EllipsisType = ...,
         headers: Mapping[str, str] | EllipsisType | None = ...,
         rate_limit: int | EllipsisType | None = ...,
         idempotency_key: str | None = None,
-        tenant: str | None = None,
+        tenant: str | EllipsisType = ...,
     ) -> types.CreateEndpointAnswer:
         """Add an endpoint."""
         request = Request.of(
@@ -469,10 +469,10 @@ class AsyncRoutes(AsyncTransport):
                 "scheme": scheme,
                 "enabled": enabled,
                 "envelope": envelope,
-                "secret": secret,
+                "secret": stated("secret", secret),
             },
             idempotency_key=idempotency_key,
-            tenant=tenant,
+            tenant=stated("tenant", tenant),
         )
         return cast(types.CreateEndpointAnswer, await self._call(request))
 
