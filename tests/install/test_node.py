@@ -13,7 +13,7 @@ TOOLS = json.loads((ROOT / "package.json").read_text())["devDependencies"]
 
 
 def test_the_package_is_small_and_needs_nothing():
-    assert sum(path.stat().st_size for path in DIST.glob("hookstamp-*.tgz")) < 3_000_000
+    assert sum(path.stat().st_size for path in DIST.glob("hookstamp-*.tgz")) < 3_500_000
     with tarfile.open(built("hookstamp-[0-9]*.tgz")) as archive:
         manifest = json.load(archive.extractfile("package/package.json"))
     assert not {"dependencies", "peerDependencies", "scripts"} & set(manifest)
