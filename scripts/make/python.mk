@@ -20,10 +20,10 @@ TEST_FULL += test-python-slow
 test-python-slow: python-dev
 	$(PYTEST) -m slow
 
-# The same tests on a free-threaded interpreter.
-TEST_FULL += test-python-versions
-test-python-versions: venv
-	prefix=$$(scripts/conda-prefix 'python=3.15=*_cp315t') && scripts/test-python-version "$$prefix/bin/python"
+# The same tests on a free-threaded interpreter. Bring your own: Debian and conda-forge have none.
+.PHONY: test-free-threaded
+test-free-threaded: venv
+	scripts/test-python-version python3.15t
 
 BENCH += bench-python
 bench-python: bench-payloads

@@ -4,7 +4,7 @@ import zipfile
 
 from installing import ROOT, VERDICT, built, conda
 
-PYTHON, FREE_THREADED = "python=3.15=*_cp315", "python=3.15=*_cp315t"
+PYTHON = "python=3.15=*_cp315"
 
 
 def install_wheel_for(package, project):
@@ -31,12 +31,6 @@ def test_the_oldest_glibc(project):
     glibc = project.run(python, "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))")
     assert glibc == "glibc 2.17"
     assert project.run(python, "verify.py") == VERDICT
-
-
-def test_free_threaded_python_keeps_its_gil_off(project):
-    install_wheel_for(FREE_THREADED, project)
-    program = "import sys, verify; print(sys._is_gil_enabled())"
-    assert project.run("python", "-c", program) == f"{VERDICT}\nFalse"
 
 
 def test_the_wheel_is_small_typed_and_needs_nothing():

@@ -29,7 +29,9 @@ class Scene:
         theirs = f"SELECT id FROM hookstamp_endpoints WHERE space LIKE 'test:{tenants}'"
         return self.count("attempts", f"endpoint_id IN ({theirs}) AND {condition}")
 
-    def all_hang(self, tenants):
+    def hundreds_hang(self):
+        """Where both kinds of tenant hang, they share the slots."""
+        tenants = "hanging%"
         select = "SELECT COUNT(DISTINCT endpoint_id) FROM hookstamp_deliveries WHERE claim >= 0"
         in_flight = sql(self.sender.database, f"{select} AND space LIKE 'test:{tenants}'")[0][0]
         return in_flight >= 400 and self.attempts(tenants) == 0
@@ -47,8 +49,8 @@ class Scene:
 
 # What must come to hold, with the quiet tenant served: the trouble is real, and is not over.
 GOES_ON = {
-    "hanging_in_one_tenant": lambda it: it.all_hang("hanging"),
-    "hanging_in_many_tenants": lambda it: it.all_hang("hanging %"),
+    "hanging_in_one_tenant": Scene.hundreds_hang,
+    "hanging_in_many_tenants": Scene.hundreds_hang,
     "endless_continue": lambda it: it.attempts("continue", "report LIKE '%no final status%'") >= 64,
     "wide_fan_outs": lambda it: it.attempts("wide") and it.count("fan_outs", "TRUE") > 128,
     "listing_dead_letters": lambda it: it.count("deliveries", "due_at IS NULL") == 20_000,
