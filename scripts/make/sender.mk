@@ -11,7 +11,7 @@ sender-dev: venv
 
 LINT += lint-sender
 lint-sender: venv node-modules
-	MYPYPATH=scripts $(VENV)/bin/mypy --strict scripts/local_sender.py scripts/sender_*.py bench/sender sender/demo
+	MYPYPATH=python:scripts $(VENV)/bin/mypy --strict scripts/local_sender.py scripts/sender_*.py bench/sender sender/demo
 	npx tsc -p sender/console
 
 TEST += test-sender

@@ -1,11 +1,10 @@
 """Shows an event fail, retry and arrive at the Flask example: `make demo-sender`."""
 
-import contextlib
-import sqlite3
 import sys
 import tempfile
 from pathlib import Path
 
+from hookstamp import Inbox
 from local_sender import ROOT, Api, Sender
 from local_servers import Server, free_port, wait_until
 
@@ -40,10 +39,8 @@ def demonstrate(folder: Path, sender: Sender) -> None:
     with Server(command, port, folder / "flask.log", environment):
         wait_until(show_attempts, "the delivery", seconds=300)
 
-    with contextlib.closing(sqlite3.connect(folder / "app.db")) as database:
-        jobs = database.execute("SELECT body FROM jobs WHERE id = ?", [event_id]).fetchall()
-    ((body,),) = jobs
-    print(f"The Flask app verified and queued it:\n  {body.decode()}")
+    (entry,) = Inbox(folder / "inbox.db").list(id=event_id)
+    print(f"The Flask app verified it and saved it in its inbox:\n  {entry.body.decode()}")
 
 
 def main() -> None:
