@@ -8,8 +8,8 @@ SIGNATURE = "verify, signature only"
 NAMES = "verify, id and topic: "
 STANDARD_SIZES = ("0.5 KB", "8 KB", "1 MB")
 BARE_ROUTE = "no verification"
-# A peer with one of these in its name does a part of our work, so it is a floor and not a rival.
-FLOORS = (" alone", "the Rust call", "no check", "already parsed")
+# A peer with one of these in its name is ours, or does only a part of our work, so it is no rival.
+FLOORS = (" alone", "the Rust call", "plain call", "no check", "already parsed")
 # Runs differ by about this much, so less is a tie.
 TIE = 0.97
 
