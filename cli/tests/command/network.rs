@@ -127,7 +127,8 @@ fn send_makes_the_event_that_was_asked_for() {
     shell.run(&format!("send -s bona-fide --event recipient.signed --id evt_1 {url}"));
     let report = listener.next_report();
     assert_eq!((text(&report["event_type"]), text(&report["id"])), ("recipient.signed", "evt_1"));
-    shell.run(&format!("send -s bona-fide --event nope {url}")).assert(2, "envelope.completed");
+    shell.run(&format!("send -s bona-fide --event not.listed {url}")).assert(0, "accepted");
+    assert_eq!(text(&listener.next_report()["event_type"]), "not.listed");
 }
 
 #[test]
