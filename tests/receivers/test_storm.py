@@ -46,7 +46,7 @@ def test_each_event_is_completed_exactly_once(tmp_path, store, count):
 def test_none_is_lost_when_workers_on_sqlite_are_killed(tmp_path, count):
     journal, events = Journal(tmp_path), make_events(count, kill=True)
     path = tmp_path / "hooks.db"
-    with fleet(tmp_path, path, lease=2) as servers, Storm(servers, events, journal):
+    with fleet(tmp_path, path, lease=2) as servers, Storm(servers, events, journal, timeout=5):
         pass
     assert_none_lost(journal, events)
     assert set(journal.ids("killed")) == {event.id for event in events if event.kills_worker}
@@ -58,7 +58,7 @@ def test_none_is_lost_when_workers_are_killed_and_redis_stops(tmp_path, redis_se
     journal, events = Journal(tmp_path), make_events(count, kill=True)
     with (
         fleet(tmp_path, redis_server.url, lease=2) as servers,
-        Storm(servers, events, journal) as storm,
+        Storm(servers, events, journal, timeout=5) as storm,
     ):
         wait_until(lambda: len(completions(journal)) > count / 3, "progress", PATIENCE_SECONDS)
         redis_server.stop()
